@@ -1,0 +1,1 @@
+"""ARPA import and export."""

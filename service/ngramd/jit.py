@@ -1,0 +1,54 @@
+"""How kernels are compiled and cached, and the array types that they take."""
+
+import functools
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+import xxhash
+from numpy.typing import NDArray
+
+from ngramd.resources import cache_folder
+
+Bytes = NDArray[np.uint8]
+Ids = NDArray[np.int32]
+Integers = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_IMPORT = re.compile(rb"^from (ngramd\.[\w.]+) import", re.MULTILINE)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL and is cached on disk."""
+    # Numba's cache misses edits to callees in other files, so the folder's name covers them.
+    usual_folder = numba.config.CACHE_DIR
+    checked = "-checked" if numba.config.BOUNDSCHECK else ""
+    numba.config.CACHE_DIR = str(cache_folder("kernels") / (_digest(function.__module__) + checked))
+    try:
+        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    finally:
+        numba.config.CACHE_DIR = usual_folder
+
+
+def helper(function: Function) -> Function:
+    """Compile a function that only kernels call. It may not create arrays.
+
+    That spares it reference counting, which costs more than most helpers' own work.
+    """
+    compile_ = numba.njit(no_cpython_wrapper=True, _nrt=False, forceinline=True, **_OPTIONS)
+    return cast(Function, compile_(function))
+
+
+@functools.cache
+def _digest(module: str) -> str:
+    """A hash of a module's source and of all that it imports from this package."""
+    source = Path(__file__).parents[1].joinpath(*module.split(".")).with_suffix(".py").read_bytes()
+    imported = "".join(_digest(name.decode()) for name in _IMPORT.findall(source))
+    return xxhash.xxh3_64_hexdigest(source + imported.encode())

@@ -1,0 +1,1 @@
+"""Questions to a model: scores, next words, perplexity, mixtures and generation."""

@@ -1,0 +1,1 @@
+"""The smoothing methods: their formulas, parameters and estimates."""

@@ -1,0 +1,1 @@
+"""Reading files, splitting sentences and cutting tokens."""
