@@ -1,0 +1,74 @@
+"""Reading files of n-gram counts."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ngramd.errors import UnreadableFile
+from ngramd.text.count_rows import recognise
+from ngramd.text.decoding import BadLine
+from ngramd.text.prose import is_blank
+from ngramd.text.sources import Part, Reading, expand, naming_file, read_text
+
+BATCH_ROWS = 50_000
+_SAMPLE_ROWS = 500
+
+_WEB_1T_COUNTS = re.compile(r"/(?:1gms/vocab(?:_cs)?|\dgms/\dgm-\d+)(?:\.\w+)?$")
+_WEB_1T_SORTED_COPY = re.compile(r"(?<=/1gms/vocab)_cs(?=(?:\.\w+)?$)")
+_WEB_1T_OTHER = re.compile(r"/(?:1gms/total|\dgms/\dgm\.idx)[^/]*$")
+_NOTES = re.compile(r"/(?:readme|licen[cs]e|[^/]*total_?counts)[^/]*$", re.IGNORECASE)
+
+
+def count_files(inputs: Iterable[str | os.PathLike[str]]) -> list[str]:
+    """As `expand`, less the notes, indexes and second vocabulary that come with count sets."""
+    paths = []
+    for name in inputs:
+        found = expand([name])
+        if len(found) > 1:
+            web_1t = [path for path in found if _WEB_1T_COUNTS.search(path)]
+            found = web_1t or [path for path in found if not _NOTES.search(path)]
+        paths += [path for path in found if not _WEB_1T_OTHER.search(path)]
+    listed = set(paths)
+    paths = [
+        path
+        for path in paths
+        if not (_WEB_1T_SORTED_COPY.search(path) and _WEB_1T_SORTED_COPY.sub("", path) in listed)
+    ]
+    if not paths:
+        raise UnreadableFile("None of the inputs is a file of counts.")
+    return paths
+
+
+def read_counts(
+    path: str, encoding: str = "utf-8"
+) -> Iterator[tuple[list[str], NDArray[np.int64]]]:
+    """Batches of n-grams, with spaces between tokens, and their counts, all above 0.
+
+    An n-gram may come more than once.
+    """
+    blocks = read_text(Part(path), Reading(encoding))
+    lines = enumerate(chain.from_iterable(block[:-1].split("\n") for block in blocks), 1)
+    rows = (row for row in lines if not is_blank(row[1]))
+    sample = list(islice(rows, _SAMPLE_ROWS))
+    read_row, titles = recognise([line for _, line in sample])
+    ngrams: list[str] = []
+    counts: list[int] = []
+    with naming_file(Part(path)):
+        for number, line in chain(sample[titles:], rows):
+            try:
+                ngram, count = read_row(line)
+            except ValueError as error:
+                problem = f"cannot read {line[:80]!r}: {error}. Rows hold an n-gram and its count."
+                raise BadLine(number, problem) from error
+            if count and (ngram := ngram.strip(" ")):
+                ngrams.append(ngram)
+                counts.append(count)
+                if len(ngrams) == BATCH_ROWS:
+                    yield ngrams, np.array(counts, np.int64)
+                    ngrams, counts = [], []
+    if ngrams:
+        yield ngrams, np.array(counts, np.int64)

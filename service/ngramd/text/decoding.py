@@ -1,0 +1,80 @@
+"""Turning chunks of bytes into text made of whole lines."""
+
+import io
+from collections.abc import Iterable, Iterator
+
+import webencodings
+
+from ngramd.errors import InvalidInput
+
+MAX_LINE_CHARACTERS = 1 << 24
+
+
+class BadLine(InvalidInput):
+    """A line cannot be read. Whoever knows the file's name adds it."""
+
+    def __init__(self, line: int, problem: str) -> None:
+        super().__init__(f"Line {line}: {problem}")
+        self.line = line
+        self.problem = problem
+
+
+def find_encoding(label: str) -> webencodings.Encoding:
+    # The web's labels are "latin1" and "utf-8", where Python users write "latin-1" and "utf_8".
+    spellings = (label, label.replace("_", "-"), label.replace("-", ""), label.removesuffix("-sig"))
+    for encoding in filter(None, map(webencodings.lookup, spellings)):
+        return encoding
+    raise InvalidInput(
+        f"Unknown encoding {label!r}. Use a name such as utf-8, utf-16, cp1252 or gb18030.",
+        "encoding",
+    )
+
+
+def decode(chunks: Iterable[bytes], encoding: str) -> Iterator[str]:
+    """Decode a stream, with every line ending as LF. A byte order mark overrides `encoding`."""
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    line = 1
+    try:
+        pieces, _ = webencodings.iter_decode(chunks, find_encoding(encoding), errors="strict")
+        for piece in pieces:
+            text = newlines.decode(piece)
+            line += text.count("\n")
+            yield text
+    except UnicodeDecodeError as error:
+        before = error.object[: error.start].decode(error.encoding, "ignore")
+        raise BadLine(
+            line + newlines.decode(before, final=True).count("\n"),
+            f"byte 0x{error.object[error.start]:02X} is not valid {encoding}. If this is text, "
+            "name its encoding, as in --encoding cp1252.",
+        ) from error
+    yield newlines.decode("", final=True)
+
+
+def whole_lines(pieces: Iterable[str]) -> Iterator[str]:
+    """Regroup decoded text into blocks that end with LF."""
+    unfinished: list[str] = []
+    length = 0
+    for piece in pieces:
+        end = piece.rfind("\n") + 1
+        length += piece.find("\n") if end else len(piece)
+        if length > MAX_LINE_CHARACTERS:
+            raise LongLine
+        if end:
+            yield _without_marks("".join([*unfinished, piece[:end]]))
+            unfinished, length = [], len(piece) - end
+        unfinished.append(piece[end:])
+    if length:
+        yield _without_marks("".join([*unfinished, "\n"]))
+
+
+class LongLine(InvalidInput):
+    def __init__(self) -> None:
+        super().__init__(
+            f"A sentence is longer than {MAX_LINE_CHARACTERS:,} characters. Put one on each line: "
+            "--prose cuts punctuated text, and `fold -s -w 10000` cuts any other."
+        )
+
+
+def _without_marks(block: str) -> str:
+    """Drop the byte order marks that joining files leaves at the start of lines."""
+    return block.removeprefix("\ufeff").replace("\n\ufeff", "\n") if "\ufeff" in block else block
