@@ -33,6 +33,7 @@ def totals(folder, text, encoding="utf-8"):
         "sep=;\nngram;antal\nowls hunt;5 000 000 000\nyes , 1984;12\nngram;antal\nnever;0\n",
         'ngram\tcount\n"owls hunt"\t5e+09\n"yes , 1984"\t12.0\n',
         "Counted in 2024\nowls hunt\t5000000000\nyes , 1984\t12\n",
+        "owls hunt;1990;5000000000;7\nyes , 1984;2000;12;3\n",
         "word count\nowls hunt 5000000000\nyes , 1984 12\n",
         "owls hunt\t1990\t4999999999\t7\nowls hunt\t1991\t1\t1\nowls_NOUN hunt\t1991\t1\t1\n"
         "yes , 1984\t2000\t12\t3\n",
@@ -57,7 +58,7 @@ def test_google_sentence_markers(tmp_path):
     assert totals(tmp_path, "_START_ Go _END_\t1990\t2\t1\n") == {"<s> Go </s>": 2}
 
 
-@pytest.mark.parametrize("count", ["-3", "1.5", "1.000", "9" * 19, "1e99"])
+@pytest.mark.parametrize("count", ["-3", "1.5", "1.000", "9" * 19, "1e99", "NaN"])
 @pytest.mark.parametrize("line", [1, 3])
 def test_a_bad_count_is_refused_with_its_line(tmp_path, count, line):
     rows = ["owls\t1", "mice\t2"]

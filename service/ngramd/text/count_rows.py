@@ -16,7 +16,7 @@ _OTHER_HEADING = re.compile(r"|#|id|index|rank|year|order|n|length|pos|unnamed: 
 _GROUPED = re.compile(r"[0-9]{1,3}(?:[,' \xa0\u202f’][0-9]{3})+|[0-9]{1,3}(?:\.[0-9]{3}){2,}")
 # "1.000" is left out: it is a thousand in half of Europe.
 _DECIMAL = re.compile(r"(?![0-9]{1,3}\.000$)\+?[0-9]{1,30}(?:\.[0-9]{1,30})?(?:[eE]\+?[0-9]{1,2})?")
-_NUMERIC = re.compile(r"[-+]?[0-9][0-9.,eE+-]*")
+_NUMERIC = re.compile(r"[-+]?\d[\d.,eE+-]*|nan|inf|n/a|#.*!", re.IGNORECASE)
 _QUOTED = re.compile(r'"(?! )((?:[^"]|"")+)"')
 _SPACES = re.compile(r"[ \t]+")
 _YEAR = re.compile(r"[12][0-9]{3}")
@@ -82,12 +82,19 @@ class Table:
         return Table(self.separator, count, tuple(numbered or words[:1]), line)
 
 
-def google_books_by_row(line: str) -> tuple[str, int]:
+class GoogleBooksRows(Table):
     """Versions 1 and 2: n-gram, year, matches, then pages or volumes."""
-    ngram, *numbers = line.rstrip("\t ").split("\t")
-    if len(numbers) not in (3, 4) or not _YEAR.fullmatch(numbers[0]) or not numbers[2].isdigit():
-        raise ValueError("it lacks the year, matches and volumes of the rows before it")
-    return _google_books(ngram, _count(numbers[1]))
+
+    def __call__(self, line: str) -> tuple[str, int]:
+        ngram, *numbers = self.cells(line)
+        if not ngram and not numbers:
+            return "", 0
+        if len(numbers) not in (3, 4):
+            raise ValueError("it lacks the year, matches and volumes of the other rows")
+        year, matches, *_ = map(_count, numbers)
+        if not 1000 <= year < 3000:
+            raise ValueError(f"{year} is not a year")
+        return _google_books(ngram, matches)
 
 
 def google_books_by_cell(line: str) -> tuple[str, int]:
@@ -95,7 +102,7 @@ def google_books_by_cell(line: str) -> tuple[str, int]:
     ngram, _, years = line.rstrip("\t ").partition("\t")
     matches = _YEAR_TRIPLE.findall(years)
     if len(matches) != years.count("\t") + 1 or not _YEAR.match(years):
-        raise ValueError("it lacks the year,matches,volumes cells of the rows before it")
+        raise ValueError("it lacks the year,matches,volumes cells of the other rows")
     return _google_books(ngram, _count(str(sum(map(int, matches)))))
 
 
@@ -109,15 +116,24 @@ def recognise(sample: list[str]) -> tuple[RowReader, int]:
             headed = _heading_of(table, line)
             if headed and any(_reads(headed, row) for row in sample[number + 1 :]):
                 return headed, number + 1
-    layouts: list[RowReader] = [google_books_by_cell, google_books_by_row, *_TABLES]
-    # Spaces would read tabbed rows too, and take a title that ends in a year for a row.
-    if sum("\t" in line for line in sample) * 2 > len(sample):
-        layouts = [layout for layout in layouts if getattr(layout, "separator", "\t") == "\t"]
-    layout = max(layouts, key=lambda layout: sum(_reads(layout, line) for line in sample))
+    layout = _likeliest_layout(sample)
     for number, line in enumerate(sample[:MAX_TITLE_ROWS]):
         if _reads(layout, line) or _has_bad_count(layout, line):
             return layout, number
     return layout, 0
+
+
+def _likeliest_layout(sample: list[str]) -> RowReader:
+    def rows_read(layout: RowReader) -> int:
+        return sum(_reads(layout, line) for line in sample)
+
+    # Plain tables would read Google's rows too, with the year as a word.
+    for layout in (google_books_by_cell, *map(GoogleBooksRows, "\t;,")):
+        if rows_read(layout) * 2 > len(sample):
+            return layout
+    # Spaces would read tabbed rows too, and take a title that ends in a year for a row.
+    tabbed = sum("\t" in line for line in sample) * 2 > len(sample)
+    return max((table for table in _TABLES if table.separator == "\t" or not tabbed), key=rows_read)
 
 
 def _heading_of(table: Table, line: str) -> Table | None:

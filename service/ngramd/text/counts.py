@@ -1,5 +1,6 @@
 """Reading files of n-gram counts."""
 
+import logging
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -16,6 +17,8 @@ from ngramd.text.sources import Part, Reading, expand, naming_file, read_text
 
 BATCH_ROWS = 50_000
 _SAMPLE_ROWS = 500
+
+_log = logging.getLogger(__name__)
 
 _WEB_1T_COUNTS = re.compile(r"/(?:1gms/vocab(?:_cs)?|\dgms/\dgm-\d+)(?:\.\w+)?$")
 _WEB_1T_SORTED_COPY = re.compile(r"(?<=/1gms/vocab)_cs(?=(?:\.\w+)?$)")
@@ -55,6 +58,9 @@ def read_counts(
     rows = (row for row in lines if not is_blank(row[1]))
     sample = list(islice(rows, _SAMPLE_ROWS))
     read_row, titles = recognise([line for _, line in sample])
+    if not getattr(read_row, "heading", None):
+        for number, line in sample[:titles]:
+            _log.warning("%s, line %d: skipped %r as a title.", path, number, line[:80])
     ngrams: list[str] = []
     counts: list[int] = []
     with naming_file(Part(path)):
