@@ -1,0 +1,114 @@
+"""The three tokenizers: where they cut, and how they fold a token."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ngramd.errors import InvalidInput
+from ngramd.text.cutting import GIVEN_TOKEN, PADDING, SENTENCE_END, Cuts, character_kinds, cut
+
+BOS, EOS, UNK = "<s>", "</s>", "<unk>"
+MARKERS = (BOS, EOS, UNK)
+TOKENIZERS = ("words", "whitespace", "characters")
+CASES = ("keep", "lower", "upper")
+MAX_BATCH_BYTES = 1 << 30  # offsets are 32-bit
+
+Sentence = str | Sequence[str]
+
+_FIRST_LETTER_TO_FLIP = {"keep": 0, "lower": ord("A"), "upper": ord("a")}
+_TAIL = [PADDING]
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    name: str
+    case: str
+
+    def __post_init__(self) -> None:
+        for field, value, known in (
+            ("tokenizer", self.name, TOKENIZERS),
+            ("case", self.case, CASES),
+        ):
+            if value not in known:
+                raise InvalidInput(f"Unknown {field} {value!r}: use {', '.join(known)}.", field)
+
+    @classmethod
+    def for_training(cls, name: str, keep_case: bool) -> "Tokenizer":
+        return cls(name, "keep" if keep_case or name == "whitespace" else "lower")
+
+    @property
+    def folds(self) -> bool:
+        """Whether `fold` can change a token."""
+        return self.name != "whitespace" or self.case != "keep"
+
+    def fold(self, token: str) -> str:
+        """The form in which a model stores a token."""
+        if self.name != "whitespace" and not token.isascii():
+            token = unicodedata.normalize("NFD", token)
+        if self.case == "lower":
+            token = token.casefold()
+        elif self.case == "upper":
+            token = token.lower() if token.lower() in MARKERS else token.upper()
+        if self.name == "whitespace" or token.isascii():
+            return token
+        token = unicodedata.normalize("NFC", token)
+        return token.replace("’", "'") if self.name == "words" else token
+
+    def cut(self, sentences: Sequence[Sentence], field: str = "sentences") -> Cuts:
+        """Find the tokens of a batch. Only their ASCII letters are folded so far."""
+        return self._cut(join_sentences(sentences, field), _FIRST_LETTER_TO_FLIP[self.case])
+
+    def cut_as_spelt(self, sentences: Sequence[Sentence]) -> Cuts:
+        return self._cut(join_sentences(sentences, "sentences"), 0)
+
+    def cut_lines(self, lines: bytes) -> Cuts:
+        """Find the tokens, as they are spelt, of valid UTF-8 lines that each end in a line feed."""
+        return self._cut(bytearray(lines.replace(b"\n", SENTENCE_END) + PADDING), 0)
+
+    def split(self, text: str) -> list[str]:
+        """The folded tokens of one sentence."""
+        cuts = self.cut([text], "text")
+        return [self.folded_token(cuts, token) for token in range(len(cuts.starts))]
+
+    def folded_token(self, cuts: Cuts, token: int) -> str:
+        """One token of a batch. One that came in a list stays as it is."""
+        start = cuts.starts[token]
+        text = cuts.text[start : cuts.ends[token]].tobytes().decode()
+        return text if start and cuts.text[start - 1] == GIVEN_TOKEN[0] else self.fold(text)
+
+    def join(self, tokens: Sequence[str]) -> str:
+        return ("" if self.name == "characters" else " ").join(tokens)
+
+    def _cut(self, text: bytearray, flip_case_from: int) -> Cuts:
+        if len(text) > MAX_BATCH_BYTES:
+            raise InvalidInput("These sentences are over 1 GB together: split them into lines.")
+        return cut(np.frombuffer(text, np.uint8), character_kinds(self.name), flip_case_from)
+
+
+AS_GIVEN = Tokenizer("whitespace", "keep")
+
+
+def join_sentences(sentences: Sequence[Sentence], field: str) -> bytearray:
+    """The buffer that `cut` reads."""
+    try:
+        encoded = [text.encode() if type(text) is str else _encode(text) for text in sentences]
+    except UnicodeEncodeError as error:
+        surrogate = ord(error.object[error.start])
+        raise InvalidInput(
+            f"The text holds the lone surrogate U+{surrogate:04X}, which is half a character: "
+            "send whole Unicode characters.",
+            field,
+        ) from None
+    except TypeError:
+        raise InvalidInput("A sentence must be a string or a list of strings.", field) from None
+    return bytearray(SENTENCE_END).join(encoded + _TAIL)
+
+
+def _encode(sentence: Sentence) -> bytes:
+    if isinstance(sentence, str):
+        return sentence.encode()
+    if not isinstance(sentence, list | tuple):
+        raise TypeError
+    return GIVEN_TOKEN.join([b"", *map(str.encode, sentence)])
