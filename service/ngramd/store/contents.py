@@ -1,0 +1,107 @@
+"""What a model file holds, opened for use."""
+
+import dataclasses
+import mmap
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import psutil
+from numpy.typing import DTypeLike
+
+from ngramd.jit import Integers
+from ngramd.store.file import Extent, FileWriter, advise, damaged, map_file, view_array
+from ngramd.store.output import replacing
+from ngramd.store.trie import LEVEL, STATISTICS, Trie
+from ngramd.store.vocabulary import Vocabulary
+from ngramd.text.tokenizer import Tokenizer
+
+ARRAY_TYPES: dict[str, DTypeLike] = {
+    "levels": LEVEL,
+    "words": np.int32,
+    "links": np.uint8,
+    "statistics": STATISTICS,
+    "samples": np.int32,
+    "peaks": np.uint16,
+    "normalisers": np.float64,
+    "counts_of_counts": np.int64,
+    "word_slots": np.int64,
+    "word_text": np.uint8,
+    "word_offsets": np.int64,
+    "word_kinds": np.uint8,
+    "spelling_text": np.uint8,
+    "spelling_offsets": np.uint32,
+}
+
+# Where a model's numbers came from.
+TEXT, COUNTS, ARPA = "text", "counts", "arpa"
+
+
+@dataclass(frozen=True)
+class Header:
+    """The JSON part of a model file."""
+
+    tokenizer: str
+    case: str
+    source: str
+    order: int
+    ngrams: list[int]
+    training_tokens: int | None
+    has_bos: bool
+    has_eos: bool
+    pruned: bool = False
+    cut_off: bool = False  # count files that leave out rare n-grams
+    limited_vocabulary: bool = False
+    fingerprint: str = ""
+    default_smoothing: str | None = None
+    tuned: dict[str, dict[str, Any]] = field(default_factory=dict)  # parameters by method
+    provenance: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def has_every_suffix(self) -> bool:
+        """Whether an n-gram in the trie implies the one without its first word."""
+        return self.source == TEXT or (self.source == COUNTS and not self.pruned)
+
+
+class Contents:
+    """A header, and the arrays of a mapped file."""
+
+    def __init__(self, header: Header, memory: mmap.mmap, extents: Mapping[str, Extent]) -> None:
+        self.header = header
+        self.memory = memory
+        self.arrays = {
+            name: view_array(memory, extents[name], dtype) for name, dtype in ARRAY_TYPES.items()
+        }
+        self.tokenizer = Tokenizer(header.tokenizer, header.case)
+        self.trie = Trie(*(self.arrays[name] for name in Trie._fields))
+        self.vocabulary = Vocabulary(self.arrays)
+
+    def counts_of_counts(self, order: int, view: int) -> tuple[Integers, Integers]:
+        """Each count that occurs at an order, ascending, and how many n-grams had it unpruned."""
+        table = self.arrays["counts_of_counts"].reshape(-1, 4)
+        rows = table[(table[:, 0] == order) & (table[:, 1] == view)]
+        return rows[:, 2], rows[:, 3]
+
+    def release_pages(self, above: int = 0) -> None:
+        """Let go of the file's pages, until next read, if the process holds over `above` bytes."""
+        if psutil.Process().memory_info().rss > above:
+            advise(self.memory, "MADV_DONTNEED")
+
+
+def open_contents(path: Path, verify: bool = True) -> Contents:
+    file = map_file(path, verify)
+    try:
+        return Contents(Header(**file.description), file.memory, file.extents)
+    except (TypeError, ValueError, KeyError, IndexError):
+        raise damaged(path, "its description does not fit its arrays") from None
+
+
+def save_with_header(contents: Contents, header: Header, output: Path, force: bool) -> None:
+    """Write the same arrays under another header."""
+    with replacing(output, force) as file:
+        writer = FileWriter(file)
+        for name, array in contents.arrays.items():
+            writer.add(name, array)
+        writer.finish(dataclasses.asdict(header))

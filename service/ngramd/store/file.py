@@ -1,0 +1,157 @@
+"""The container of a model: a fixed prelude, aligned arrays, and a JSON description at the end."""
+
+import mmap
+import os
+import struct
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+import numpy as np
+import orjson
+import xxhash
+from numpy.typing import DTypeLike, NDArray
+
+from ngramd.errors import UnreadableFile
+
+FORMAT_VERSION = 1
+MAGIC = b"\x89NGRAMD\n"
+KENLM_MAGIC = b"mmap lm http"
+
+# Magic, version, where the description starts, the file's size, and a checksum of all that follows.
+_PRELUDE = struct.Struct("<8sQQQ16s")
+_ALIGNMENT = 64
+_CHUNK = 1 << 21
+
+
+class Extent(NamedTuple):
+    """The bytes of the file that hold one array."""
+
+    offset: int
+    size: int
+
+
+class MappedFile(NamedTuple):
+    description: dict[str, Any]
+    extents: dict[str, Extent]
+    memory: mmap.mmap
+
+
+def map_file(path: Path, verify: bool = True) -> MappedFile:
+    """Map a model file read-only. `verify` reads it all once, to compare its checksum."""
+    try:
+        with path.open("rb") as file:
+            description_at, size, checksum = _read_prelude(file, path)
+            if verify and _digest(file, Extent(_PRELUDE.size, size - _PRELUDE.size)) != checksum:
+                raise damaged(path, "its checksum does not match")
+            memory = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    except OSError as error:
+        raise UnreadableFile(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    advise(memory, "MADV_HUGEPAGE")  # lookups are scattered, so page tables are their main cost
+    try:
+        description = orjson.loads(memory[description_at:])
+        extents = {name: Extent(*extent) for name, extent in description.pop("arrays").items()}
+    except (ValueError, TypeError, KeyError, AttributeError):
+        raise damaged(path, "its description cannot be read") from None
+    return MappedFile(description, extents, memory)
+
+
+def view_array(memory: mmap.mmap, extent: Extent, dtype: DTypeLike) -> NDArray[Any]:
+    return np.frombuffer(memory, dtype, extent.size // np.dtype(dtype).itemsize, extent.offset)
+
+
+def advise(memory: mmap.mmap, advice: str) -> None:
+    """Pass a hint about paging to a system that takes it."""
+    try:
+        memory.madvise(getattr(mmap, advice))
+    except (AttributeError, OSError):
+        return
+
+
+def damaged(path: Path, reason: str) -> UnreadableFile:
+    return UnreadableFile(f"{path.name} is damaged: {reason}. Copy or train it again.")
+
+
+def _read_prelude(file: BinaryIO, path: Path) -> tuple[int, int, bytes]:
+    prelude = file.read(_PRELUDE.size)
+    if prelude.startswith(KENLM_MAGIC):
+        raise UnreadableFile(
+            f"{path.name} is a KenLM binary, which cannot be turned back into n-grams. "
+            "Use the ARPA file that it was built from, or train on its text with `ngramd train`."
+        )
+    if not MAGIC.startswith(prelude[: len(MAGIC)]):
+        raise UnreadableFile(
+            f"{path.name} is not an ngramd model. Make one with `ngramd train` or `ngramd import`."
+        )
+    if len(prelude) < _PRELUDE.size:
+        raise damaged(path, f"it is truncated at {len(prelude)} bytes")
+    _, version, description_at, size, checksum = _PRELUDE.unpack(prelude)
+    if version != FORMAT_VERSION:
+        raise UnreadableFile(
+            f"{path.name} has format version {version}, and this release reads version "
+            f"{FORMAT_VERSION}. Upgrade ngramd."
+        )
+    actual = os.fstat(file.fileno()).st_size
+    if actual != size:
+        state = "truncated" if actual < size else "too long"
+        raise damaged(path, f"it is {state}, with {actual:,} bytes in place of {size:,}")
+    return description_at, size, checksum
+
+
+def _chunks(file: BinaryIO, extent: Extent) -> Iterator[bytes]:
+    # Reading, unlike mapping, adds nothing to the resident memory of the process.
+    end = extent.offset + extent.size
+    for offset in range(extent.offset, end, _CHUNK):
+        yield os.pread(file.fileno(), min(_CHUNK, end - offset), offset)
+
+
+def _digest(file: BinaryIO, extent: Extent) -> bytes:
+    digest = xxhash.xxh3_128()
+    for chunk in _chunks(file, extent):
+        digest.update(chunk)
+    return digest.digest()
+
+
+class FileWriter:
+    """Lays out arrays in an empty file, which threads may then fill in any order."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self._end = _PRELUDE.size
+        self.extents: dict[str, Extent] = {}
+
+    def reserve(self, name: str, size: int) -> None:
+        """Make room for an array of `size` bytes, zero until written."""
+        offset = -(-self._end // _ALIGNMENT) * _ALIGNMENT
+        self.extents[name] = Extent(offset, size)
+        self._end = offset + size
+        self._file.truncate(self._end)
+
+    def write(self, name: str, index: int, values: NDArray[Any]) -> None:
+        """Put `values` into an array from its item `index` on."""
+        data = np.ascontiguousarray(values).reshape(-1).view(np.uint8).data
+        self._write_at(self.extents[name].offset + index * values.itemsize, data)
+
+    def add(self, name: str, values: NDArray[Any]) -> None:
+        self.reserve(name, values.nbytes)
+        self.write(name, 0, values)
+
+    def map(self) -> mmap.mmap:
+        """A read-only view of the arrays reserved so far, which shows later writes too."""
+        return mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ)
+
+    def digest(self, name: str) -> bytes:
+        return _digest(self._file, self.extents[name])
+
+    def finish(self, description: Mapping[str, Any]) -> None:
+        text = orjson.dumps({**description, "arrays": {n: [*e] for n, e in self.extents.items()}})
+        size = self._end + len(text)
+        self._write_at(self._end, memoryview(text))
+        checksum = _digest(self._file, Extent(_PRELUDE.size, size - _PRELUDE.size))
+        prelude = _PRELUDE.pack(MAGIC, FORMAT_VERSION, self._end, size, checksum)
+        self._write_at(0, memoryview(prelude))
+
+    def _write_at(self, offset: int, data: memoryview) -> None:
+        written = 0
+        while written < len(data):
+            written += os.pwrite(self._file.fileno(), data[written:], offset + written)
