@@ -1,0 +1,89 @@
+"""The probability of every token of a batch, given those before it."""
+
+import numpy as np
+
+from ngramd.jit import Bytes, Floats, Ids, Integers, helper, kernel
+from ngramd.machine import u
+from ngramd.query.matching import Matches, match_block, new_matches
+from ngramd.smoothing.methods import NO_NORMALISER
+from ngramd.smoothing.normalisers import find_normalisers
+from ngramd.smoothing.rule import Rule, applies, needs_normaliser, ngram_value, shares
+from ngramd.store.trie import MISSING, Trie
+
+BLOCK = 512  # enough tokens to overlap their cache misses, few enough to stay in the cache
+
+
+@helper
+def _cells_of_order(rule: Rule, n: int, matches: Matches, first: int, last: int) -> int:
+    """List in `found` the cells in whose probability order n has a say. Returns their number."""
+    contexts, cells = matches.node[n - 1], matches.found
+    count = 0
+    for cell in range(u(first), u(last + 1)):
+        history = matches.history[cell]
+        cells[u(count)] = cell
+        count += applies(rule, n, history, (history >= n - 1) & (contexts[cell - u(1)] != MISSING))
+    return count
+
+
+@kernel
+def set_normalisers(
+    trie: Trie, rule: Rule, n: int, matches: Matches, cells: Integers, normalisers: Floats
+) -> None:
+    """Give each of `cells` that needs one the normaliser of its context at order n."""
+    rows = np.empty((3, len(cells) + 1), np.int64)
+    owners, contexts, shorter = rows[0], rows[1], rows[2]
+    count = 0
+    for cell in cells:
+        owners[count] = cell
+        contexts[count] = matches.node[n - 1, cell - 1]
+        shorter[count] = matches.node[max(n - 2, 0), cell - 1]
+        payload, context = matches.payload[n, cell], matches.payload[n - 1, cell - 1]
+        count += needs_normaliser(trie, rule, n, payload, context)
+    found = find_normalisers(trie, rule, n, contexts[:count], shorter[:count])
+    for index in range(count):
+        normalisers[owners[index]] = found[index]
+
+
+@helper
+def _smooth(
+    trie: Trie,
+    rule: Rule,
+    n: int,
+    matches: Matches,
+    cells: Integers,
+    normalisers: Floats,
+    probabilities: Floats,
+) -> None:
+    """Turn the probabilities of `cells` from those of order n - 1 into those of order n."""
+    payloads, contexts = matches.payload[n], matches.payload[n - 1]
+    for cell in cells:
+        value = ngram_value(trie, rule, n, payloads[u(cell)])
+        own, inherited = shares(trie, rule, n, value, contexts[u(cell - 1)], normalisers[u(cell)])
+        probabilities[u(cell)] = own + inherited * probabilities[u(cell)]
+
+
+@kernel
+def conditional_probabilities(
+    trie: Trie, rule: Rule, ids: Ids, history: Bytes
+) -> tuple[Floats, Bytes]:
+    """P(ids[i] | the history[i] ids before it), and the length of the n-gram that matched."""
+    probabilities, lengths = np.empty(len(ids)), np.empty(len(ids), np.uint8)
+    room = min(len(ids), BLOCK) + rule.order
+    matches = new_matches(trie, rule.order, room)
+    block, normalisers = np.empty(room + 1), np.ones(room + 1)
+    for start in range(0, len(ids), BLOCK):
+        # A block begins with the previous block's last tokens, as context only.
+        overlap, end = min(start, rule.order - 1), min(start + BLOCK, len(ids))
+        match_block(trie, rule, ids[start - overlap : end], history[start - overlap : end], matches)
+        first, last = overlap + 1, overlap + end - start
+        for cell in range(u(first), u(last + 1)):
+            block[cell] = 1 / rule.size
+        for n in range(1, rule.order + 1):
+            cells = matches.found[: _cells_of_order(rule, n, matches, first, last)]
+            if rule.normaliser != NO_NORMALISER:
+                set_normalisers(trie, rule, n, matches, cells, normalisers)
+            _smooth(trie, rule, n, matches, cells, normalisers, block)
+        for step in range(u(end - start)):
+            probabilities[u(start) + step] = block[u(first) + step]
+            lengths[u(start) + step] = matches.length[u(first) + step]
+    return probabilities, lengths

@@ -1,0 +1,92 @@
+"""From sentences to one flat array of ids, with their markers."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ngramd.errors import InvalidInput
+from ngramd.jit import Bytes, Ids, kernel
+from ngramd.machine import u
+from ngramd.query.scorer import Scorer
+from ngramd.store.word_table import ABSENT
+from ngramd.text.cutting import Cuts
+from ngramd.text.tokenizer import BOS, EOS, Sentence
+
+_LONGEST_HISTORY = 255
+
+
+class Framed(NamedTuple):
+    ids: Ids
+    history: Bytes  # the number of ids before each in its sentence
+    ends: Ids  # where each sentence ends in `ids`
+    unknown: Ids  # for each <unk> in `ids`, in order, the token of `cuts` that it stands for
+    cuts: Cuts
+
+
+@kernel
+def _frame(
+    words: Ids, sentence_ends: Ids, bos: int, eos: int, unk: int, add_bos: bool, add_eos: bool
+) -> tuple[Ids, Bytes, Ids, Ids]:
+    """Markers that wrap a sentence are kept and not doubled; elsewhere they are unknown words."""
+    room = len(words) + 2 * len(sentence_ends)
+    ids, history = np.empty(room, np.int32), np.empty(room, np.uint8)
+    ends, unknown = np.empty(len(sentence_ends), np.int32), np.empty(len(words) + 1, np.int32)
+    size = unknowns = start = 0
+    for sentence, end in enumerate(sentence_ends):
+        opens = start < end and words[start] == bos
+        closes = start < end and words[end - 1] == eos
+        first = size
+        if opens or add_bos:
+            ids[size] = bos
+            size += 1
+        for token in range(u(start + opens), u(end - closes)):
+            word = words[token]
+            is_unknown = (word == ABSENT) | (word == unk) | (word == bos) | (word == eos)
+            ids[u(size)] = unk if is_unknown else word
+            unknown[u(unknowns)] = token
+            unknowns += is_unknown
+            size += 1
+        if closes or add_eos:
+            ids[size] = eos
+            size += 1
+        for before in range(u(size - first)):
+            history[u(first) + before] = min(before, u(_LONGEST_HISTORY))
+        ends[sentence], start = size, end
+    return ids[:size], history[:size], ends, unknown[:unknowns]
+
+
+def frame(
+    scorer: Scorer,
+    sentences: Sequence[Sentence],
+    bos: bool | None,
+    eos: bool | None,
+    field: str = "sentences",
+) -> Framed:
+    """`bos` and `eos` add the markers; None adds those that the model has."""
+    vocabulary = scorer.vocabulary
+    add_bos = _adds_marker(bos, scorer.has_bos, "bos", BOS)
+    add_eos = _adds_marker(eos, scorer.has_eos, "eos", EOS)
+    cuts = scorer.tokenizer.cut(sentences, field)
+    words = vocabulary.identify(cuts, scorer.tokenizer)
+    # A marker that the model lacks is an unknown word like any other.
+    if not scorer.has_eos:
+        words[words == vocabulary.eos] = ABSENT
+    markers = vocabulary.bos, vocabulary.eos, vocabulary.unk
+    return Framed(*_frame(words, cuts.sentence_ends, *markers, add_bos, add_eos), cuts)
+
+
+def framed_tokens(scorer: Scorer, framed: Framed) -> list[str]:
+    """The text of each id. An unknown word keeps its own."""
+    tokens = list(map(scorer.vocabulary.word, framed.ids.tolist()))
+    if len(framed.unknown):
+        places = np.flatnonzero(framed.ids == scorer.vocabulary.unk)
+        for place, token in zip(places.tolist(), framed.unknown.tolist(), strict=True):
+            tokens[place] = scorer.tokenizer.folded_token(framed.cuts, token)
+    return tokens
+
+
+def _adds_marker(asked: bool | None, available: bool, field: str, marker: str) -> bool:
+    if asked and not available:
+        raise InvalidInput(f"This model has no {marker} marker: set {field} to false.", field)
+    return available if asked is None else bool(asked)

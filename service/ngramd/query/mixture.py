@@ -1,0 +1,152 @@
+"""Linear mixtures of models, over the union of their vocabularies."""
+
+import math
+import threading
+from collections import OrderedDict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import xxhash
+
+from ngramd.errors import InvalidInput
+from ngramd.jit import Bytes, Floats, Ids
+from ngramd.query.scorer import Scorer, Wanted, ranked
+from ngramd.store.vocabulary import Vocabulary
+from ngramd.store.vocabulary_union import merge_vocabularies
+
+_WEIGHT_TOLERANCE = 1e-6
+_UNIONS_KEPT = 4
+_WIDENING = 4
+
+
+class _Part(NamedTuple):
+    scorer: Scorer
+    weight: float
+    to_union: Ids
+    from_union: Ids  # <unk> for the words that the part lacks
+    unknown_share: float  # of the part's <unk>, for <unk> itself and for each of those words
+
+
+_unions: OrderedDict[tuple[str, ...], tuple[Vocabulary, list[tuple[Ids, Ids]]]] = OrderedDict()
+_unions_lock = threading.Lock()
+
+
+def _union(vocabularies: list[Vocabulary]) -> tuple[Vocabulary, list[tuple[Ids, Ids]]]:
+    """The merged vocabulary, and each part's ids to and from it. The latest few are kept."""
+    key = tuple(vocabulary.fingerprint for vocabulary in vocabularies)
+    with _unions_lock:
+        if key not in _unions:
+            union, to_union = merge_vocabularies(vocabularies)
+            maps = []
+            for vocabulary, ids in zip(vocabularies, to_union, strict=True):
+                from_union = np.full(len(union), vocabulary.unk, np.int32)
+                from_union[ids] = np.arange(len(ids))
+                maps.append((ids, from_union))
+            _unions[key] = union, maps
+            if len(_unions) > _UNIONS_KEPT:
+                _unions.popitem(last=False)
+        _unions.move_to_end(key)
+        return _unions[key]
+
+
+class MixtureScorer(Scorer):
+    """Each part shares its <unk> evenly among <unk> and the words that it lacks."""
+
+    def __init__(self, parts: Sequence[tuple[Scorer, float]]) -> None:
+        _check(parts)
+        scorers = [scorer for scorer, _ in parts]
+        total = math.fsum(weight for _, weight in parts)
+        self.tokenizer = scorers[0].tokenizer
+        self.vocabulary, maps = _union([scorer.vocabulary for scorer in scorers])
+        self.fingerprint = xxhash.xxh3_128_hexdigest(
+            "".join(s.fingerprint for s in scorers).encode()
+        )
+        self.order = max(scorer.order for scorer in scorers)
+        self.normalized = all(scorer.normalized for scorer in scorers)
+        self.has_bos = any(scorer.has_bos for scorer in scorers)
+        self.has_eos = any(scorer.has_eos for scorer in scorers)
+        self.training_tokens = sum(scorer.training_tokens or 0 for scorer in scorers) or None
+        self.parts = [
+            _Part(scorer, weight / total, to, back, 1 / (len(back) - len(to) + 1))
+            for (scorer, weight), (to, back) in zip(parts, maps, strict=True)
+        ]
+
+    def part_probabilities(self, ids: Ids, history: Bytes) -> list[tuple[Floats, Bytes]]:
+        """What each part, before its weight, says of the union's ids."""
+        results = []
+        for part in self.parts:
+            own_ids = part.from_union.take(ids)
+            probabilities, lengths = part.scorer.probabilities(own_ids, history)
+            probabilities[own_ids == part.scorer.vocabulary.unk] *= part.unknown_share
+            results.append((probabilities, lengths))
+        return results
+
+    def probabilities(self, ids: Ids, history: Bytes) -> tuple[Floats, Bytes]:
+        mixed, longest = np.zeros(len(ids)), np.zeros(len(ids), np.uint8)
+        results = self.part_probabilities(ids, history)
+        for part, (probabilities, lengths) in zip(self.parts, results, strict=True):
+            mixed += part.weight * probabilities
+            np.maximum(longest, lengths, out=longest)
+        return mixed, longest
+
+    def distribution(self, context: Ids) -> Floats:
+        mixed = np.zeros(len(self.vocabulary))
+        for part in self.parts:
+            own = part.scorer.distribution(part.from_union[context])
+            own[part.scorer.vocabulary.unk] *= part.unknown_share
+            mixed += part.weight * own.take(part.from_union)
+        return mixed
+
+    def frequencies(self) -> Floats:
+        mixed = np.zeros(len(self.vocabulary))
+        for part in self.parts:
+            mixed[part.to_union] += part.weight * part.scorer.frequencies()
+        return mixed
+
+    def cache_key(self, context: Ids) -> tuple[str, bool]:
+        keys = [part.scorer.cache_key(part.from_union[context]) for part in self.parts]
+        weighted = (f"{part.weight}*{key}" for part, (key, _) in zip(self.parts, keys, strict=True))
+        return "+".join(weighted), any(frequent for _, frequent in keys)
+
+    def _search_best(self, context: Ids, wanted: Wanted) -> tuple[Ids, Floats]:
+        """Score each part's best words, and more of them until no other word could win."""
+        depth = 2 * wanted.k
+        while depth < len(wanted.ids) // _WIDENING:
+            offers = [self._offer(part, context, wanted, depth) for part in self.parts]
+            ids = np.unique(np.concatenate([ids for ids, _ in offers]))
+            ids, probabilities = ranked(ids, self.after(context, ids), wanted.k)
+            bound = sum(bound for _, bound in offers)
+            if len(ids) == wanted.k and probabilities[-1] > bound * (1 + 1e-12):
+                return ids, probabilities
+            depth *= _WIDENING
+        return self._sort_best(context, wanted)
+
+    def _offer(self, part: _Part, context: Ids, wanted: Wanted, depth: int) -> tuple[Ids, float]:
+        """A part's best words, and the most that it can add to any other."""
+        own_context, unk = part.from_union[context], part.scorer.vocabulary.unk
+        first, end = np.searchsorted(part.to_union, np.int32([wanted.ids.start, wanted.ids.stop]))
+        own_wanted = Wanted(range(first, end), wanted.least_kind, min(depth, int(end - first)))
+        ids, probabilities = part.scorer.best(own_context, own_wanted)
+        unknown = part.scorer.after(own_context, np.int32([unk]))[0] * part.unknown_share
+        last = probabilities[-1] if len(ids) == depth else 0.0
+        return part.to_union[ids], part.weight * max(last, unknown)
+
+
+def _check(parts: Sequence[tuple[Scorer, float]]) -> None:
+    if not parts:
+        raise InvalidInput("A mixture needs at least one model.", "model")
+    weights = [weight for _, weight in parts]
+    if not all(isinstance(weight, int | float) and 0 <= weight <= 1 for weight in weights):
+        raise InvalidInput("Each weight of a mixture must be a number from 0 to 1.", "model")
+    if abs(math.fsum(weights) - 1) > _WEIGHT_TOLERANCE:
+        total = math.fsum(weights)
+        raise InvalidInput(f"The weights of a mixture must sum to 1, not {total:g}.", "model")
+    tokenizers = dict.fromkeys(scorer.tokenizer for scorer, _ in parts)
+    if len(tokenizers) > 1:
+        names = " and ".join(f"{each.name} (case: {each.case})" for each in tokenizers)
+        raise InvalidInput(
+            f"Models with different tokenizers cannot be mixed: these have {names}. "
+            "Train or import them with the same tokenizer and case.",
+            "model",
+        )

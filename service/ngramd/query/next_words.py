@@ -1,0 +1,101 @@
+"""The likeliest next words, as a keyboard or a search box needs them."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from ngramd.errors import InvalidInput
+from ngramd.jit import Floats, Ids
+from ngramd.query.framing import Framed, frame, framed_tokens
+from ngramd.query.scorer import Scorer, Wanted
+from ngramd.store.vocabulary import SYMBOL, UNKNOWN, WORD
+from ngramd.text.prose import last_sentence
+from ngramd.text.tokenizer import Sentence, join_sentences
+
+
+class Cache(Protocol):
+    def fetch(self, key: str, compute: Callable[[], bytes]) -> bytes:
+        """What `compute` returns, or returned earlier for this key. Keys hold no caller's text."""
+
+
+class NextWord(NamedTuple):
+    word: str
+    display: str
+    probability: float
+    log10_probability: float
+
+
+@dataclass(frozen=True)
+class NextWords:
+    words: list[NextWord]
+    remaining_probability: float  # of the words not listed; NaN for scores that do not sum to 1
+    context: list[str]  # the tokens that the model's order let it use
+
+
+def next_words(
+    scorer: Scorer,
+    context: Sentence = "",
+    k: int | None = 10,
+    prefix: str = "",
+    bos: bool | None = None,
+    words_only: bool = False,
+    prose: bool = False,
+    cache: Cache | None = None,
+) -> NextWords:
+    vocabulary = scorer.vocabulary
+    framed = frame_context(scorer, context, bos, prose)
+    ids, probabilities = _best(scorer, framed.ids, _wanted(scorer, k, prefix, words_only), cache)
+    shares = probabilities.tolist()
+    words = [
+        NextWord(
+            vocabulary.word(word),
+            vocabulary.display(word),
+            share,
+            math.log10(share) if share > 0 else -math.inf,
+        )
+        for word, share in zip(ids.tolist(), shares, strict=True)
+    ]
+    remaining = max(1 - math.fsum(shares), 0.0) if scorer.normalized else math.nan
+    return NextWords(words, remaining, framed_tokens(scorer, framed))
+
+
+def frame_context(scorer: Scorer, context: Sentence, bos: bool | None, prose: bool) -> Framed:
+    """As much of the end of a context as the model's order lets it use."""
+    if prose and isinstance(context, str):
+        context = last_sentence(context)
+    framed = frame(scorer, [context], bos, eos=False, field="context")
+    dropped = len(framed.ids) - scorer.order + 1
+    if dropped <= 0:
+        return framed
+    ids = framed.ids[dropped:]
+    unknown = framed.unknown[len(framed.unknown) - ids.tolist().count(scorer.vocabulary.unk) :]
+    return Framed(ids, framed.history[dropped:], framed.ends, unknown, framed.cuts)
+
+
+def _wanted(scorer: Scorer, k: int | None, prefix: str, words_only: bool) -> Wanted:
+    if k is not None and (isinstance(k, bool) or not isinstance(k, int) or k < 1):
+        raise InvalidInput("k must be a whole number from 1 up, or null for every word.", "k")
+    if not isinstance(prefix, str):
+        raise InvalidInput("prefix must be a string.", "prefix")
+    if not prefix.isascii():
+        join_sentences([prefix], "prefix")  # refuses half a character
+    ids = scorer.vocabulary.starting_with(scorer.tokenizer.fold(prefix))
+    least_kind = WORD if words_only else UNKNOWN if k is None else SYMBOL
+    return Wanted(ids, least_kind, min(k or len(ids), len(ids)))
+
+
+def _best(scorer: Scorer, context: Ids, wanted: Wanted, cache: Cache | None) -> tuple[Ids, Floats]:
+    key, frequent = ("", False) if cache is None else scorer.cache_key(context)
+    if cache is None or not frequent:
+        return scorer.best(context, wanted)
+
+    def compute() -> bytes:
+        ids, probabilities = scorer.best(context, wanted)
+        return probabilities.tobytes() + ids.tobytes()
+
+    packed = cache.fetch(f"{key}{wanted}", compute)
+    count = len(packed) // 12
+    return np.frombuffer(packed, np.int32, count, 8 * count), np.frombuffer(packed, float, count)

@@ -1,0 +1,145 @@
+"""What every query needs from a model or a mixture, and how a single model provides it."""
+
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
+
+import numpy as np
+import orjson
+
+from ngramd.jit import Bytes, Floats, Ids, Integers
+from ngramd.query.best_words import best_words
+from ngramd.query.conditional import conditional_probabilities
+from ngramd.query.distribution import find_context, whole_distribution
+from ngramd.smoothing.choice import Smoothing
+from ngramd.store.contents import ARPA, Contents
+from ngramd.store.search import find_ngrams
+from ngramd.store.trie import read_statistics
+from ngramd.store.vocabulary import Vocabulary
+from ngramd.text.tokenizer import Tokenizer
+
+# A context is frequent, and its next words worth caching, from this many distinct ones on.
+FREQUENT_CONTINUATIONS = 2
+
+# Past this many, sorting the whole distribution is quicker than searching it.
+_MOST_SEARCHED_WORDS = 1000
+
+
+class Wanted(NamedTuple):
+    """Which next words a query may return."""
+
+    ids: range
+    least_kind: int
+    k: int
+
+
+class Scorer(ABC):
+    """A model with its smoothing and order chosen. Contexts are ids in reading order."""
+
+    tokenizer: Tokenizer
+    vocabulary: Vocabulary
+    fingerprint: str
+    order: int
+    normalized: bool
+    has_bos: bool
+    has_eos: bool
+    training_tokens: int | None
+
+    @abstractmethod
+    def probabilities(self, ids: Ids, history: Bytes) -> tuple[Floats, Bytes]:
+        """P(ids[i] | the history[i] ids before it), and the length of the n-gram that matched."""
+
+    @abstractmethod
+    def distribution(self, context: Ids) -> Floats:
+        """The probability of each id after a context; 0 for <s>."""
+
+    @abstractmethod
+    def frequencies(self) -> Floats:
+        """The relative frequency of each id, whatever the smoothing."""
+
+    @abstractmethod
+    def cache_key(self, context: Ids) -> tuple[str, bool]:
+        """All that the distribution after a context depends on, and whether it is frequent."""
+
+    @abstractmethod
+    def _search_best(self, context: Ids, wanted: Wanted) -> tuple[Ids, Floats]: ...
+
+    def counts(self, ngrams: Ids) -> tuple[Integers, Integers] | None:
+        """c(h w) and c(h) for each row of ids, if there are counts."""
+        return None
+
+    def best(self, context: Ids, wanted: Wanted) -> tuple[Ids, Floats]:
+        """The likeliest wanted words, best first, with ties in the order of their ids."""
+        if wanted.k == 0:
+            return np.empty(0, np.int32), np.empty(0)
+        if wanted.k <= _MOST_SEARCHED_WORDS:
+            return self._search_best(context, wanted)
+        return self._sort_best(context, wanted)
+
+    def after(self, context: Ids, words: Ids) -> Floats:
+        """The probability of each of `words` after one context."""
+        rows = np.empty((len(words), len(context) + 1), np.int32)
+        rows[:, :-1], rows[:, -1] = context, words
+        history = np.tile(np.arange(len(context) + 1, dtype=np.uint8), len(words))
+        return self.probabilities(rows.ravel(), history)[0][len(context) :: len(context) + 1]
+
+    def _sort_best(self, context: Ids, wanted: Wanted) -> tuple[Ids, Floats]:
+        kinds = self.vocabulary.kinds[wanted.ids.start : wanted.ids.stop]
+        ids = (np.flatnonzero(kinds >= wanted.least_kind) + wanted.ids.start).astype(np.int32)
+        return ranked(ids, self.distribution(context)[ids], wanted.k)
+
+
+def ranked(ids: Ids, probabilities: Floats, k: int) -> tuple[Ids, Floats]:
+    """The best k of ascending `ids`."""
+    best = np.argsort(-probabilities, kind="stable")[:k]
+    return ids[best], probabilities[best]
+
+
+class ModelScorer(Scorer):
+    def __init__(self, contents: Contents, smoothing: Smoothing) -> None:
+        header = contents.header
+        self.contents = contents
+        self.smoothing = smoothing
+        self.trie, self.rule = contents.trie, smoothing.rule
+        self.tokenizer, self.vocabulary = contents.tokenizer, contents.vocabulary
+        self.fingerprint = header.fingerprint
+        self.order = smoothing.rule.order
+        self.normalized = smoothing.method.normalized
+        self.has_bos, self.has_eos = header.has_bos, header.has_eos
+        self.training_tokens = header.training_tokens
+        settings: list[Any] = [self.fingerprint, self.order, smoothing.description]
+        self._key = orjson.dumps(settings).decode()
+
+    def probabilities(self, ids: Ids, history: Bytes) -> tuple[Floats, Bytes]:
+        return conditional_probabilities(self.trie, self.rule, ids, history)
+
+    def distribution(self, context: Ids) -> Floats:
+        found = find_context(self.trie, self.rule, context)
+        probabilities = whole_distribution(self.trie, self.rule, found)
+        probabilities[self.vocabulary.bos] = 0
+        return probabilities
+
+    def frequencies(self) -> Floats:
+        if self.contents.header.source == ARPA:
+            return self.distribution(np.empty(0, np.int32))
+        counts: Floats = read_statistics(self.trie, 1, np.arange(len(self.vocabulary)))["count"]
+        return counts / max(counts.sum(), 1)
+
+    def counts(self, ngrams: Ids) -> tuple[Integers, Integers] | None:
+        if self.contents.header.source == ARPA:
+            return None
+        order, contexts = ngrams.shape[1], np.ascontiguousarray(ngrams[:, :-1])
+        counts = read_statistics(self.trie, order, find_ngrams(self.trie, ngrams))["count"]
+        totals = read_statistics(self.trie, order - 1, find_ngrams(self.trie, contexts))["total"]
+        return counts.astype(np.int64), totals.astype(np.int64)
+
+    def cache_key(self, context: Ids) -> tuple[str, bool]:
+        found = find_context(self.trie, self.rule, context)
+        frequent = found.stops[-1] - found.starts[-1] >= FREQUENT_CONTINUATIONS
+        return f"{self._key}{found.orders.tolist()}{found.nodes.tolist()}", bool(frequent)
+
+    def _search_best(self, context: Ids, wanted: Wanted) -> tuple[Ids, Floats]:
+        found = find_context(self.trie, self.rule, context)
+        kinds, ids = self.vocabulary.kinds, wanted.ids
+        return best_words(
+            self.trie, self.rule, found, kinds, wanted.least_kind, ids.start, ids.stop, wanted.k
+        )

@@ -1,0 +1,181 @@
+"""Scores of whole sentences."""
+
+import math
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ngramd.errors import InvalidInput
+from ngramd.jit import Bytes, Floats, Ids, Integers, helper, kernel
+from ngramd.machine import u
+from ngramd.query.framing import Framed, frame, framed_tokens
+from ngramd.query.scorer import Scorer
+from ngramd.text.cutting import Cuts
+from ngramd.text.tokenizer import Sentence
+
+BATCH_SENTENCES = 1024  # their text and ids stay in the processor's cache between stages
+MAX_OOV_PENALTY = 1000.0
+
+_NEAR_UNDERFLOW = 1e-100
+
+
+@dataclass(frozen=True)
+class Scores:
+    """A column for each figure, with a row for each sentence. Zero probability is -inf."""
+
+    log10_probability: Floats
+    tokens: Integers
+    oov: Integers
+    terms: list[list[dict[str, Any]]] | None = None
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    @property
+    def probability(self) -> Floats:
+        with np.errstate(over="ignore"):
+            return 10.0**self.log10_probability
+
+    @property
+    def perplexity(self) -> Floats:
+        """Infinite for a zero probability, and NaN for no tokens."""
+        with np.errstate(all="ignore"):
+            return 10.0 ** (-self.log10_probability / self.tokens)
+
+
+class Scored(NamedTuple):
+    """A batch with each id's probability, before the penalties of its unknown words."""
+
+    framed: Framed
+    probabilities: Floats
+    lengths: Bytes
+    oov_penalty: float
+
+
+@helper
+def _characters(cuts: Cuts, token: int) -> int:
+    count = 0
+    for byte in cuts.text[cuts.starts[token] : cuts.ends[token]]:
+        count += byte & 0xC0 != 0x80
+    return count
+
+
+@kernel
+def penalties(cuts: Cuts, unknown: Ids, oov_penalty: float) -> Floats:
+    """The log10 cost of each unknown token."""
+    costs = np.empty(len(unknown))
+    for index, token in enumerate(unknown):
+        costs[index] = oov_penalty * _characters(cuts, token)
+    return costs
+
+
+@kernel
+def _sum_sentences(
+    ids: Ids, ends: Ids, probabilities: Floats, bos: int, unk: int
+) -> tuple[Floats, Integers, Integers]:
+    logs = np.empty(len(ends))
+    tokens, oov = np.empty(len(ends), np.int64), np.empty(len(ends), np.int64)
+    start = 0
+    for sentence, end in enumerate(ends):
+        start += start < end and ids[start] == bos
+        log, product, unknowns = 0.0, 1.0, 0
+        for token in range(u(start), u(end)):
+            # A logarithm costs more than a token's lookup, so take as few as precision allows.
+            if _NEAR_UNDERFLOW < product * probabilities[token] < 1 / _NEAR_UNDERFLOW:
+                product *= probabilities[token]
+            else:
+                log += math.log10(product) + math.log10(probabilities[token])
+                product = 1.0
+            unknowns += ids[token] == unk
+        logs[sentence] = log + math.log10(product)
+        tokens[sentence], oov[sentence], start = end - start, unknowns, end
+    return logs, tokens, oov
+
+
+def score(
+    scorer: Scorer,
+    sentences: Sequence[Sentence],
+    bos: bool | None = None,
+    eos: bool | None = None,
+    oov_penalty: float = 0.0,
+    detail: bool = False,
+    threads: int = 1,
+) -> Scores:
+    def score_from(start: int) -> Scores:
+        batch = sentences[start : start + BATCH_SENTENCES]
+        return _scores(scorer, score_tokens(scorer, batch, bos, eos, oov_penalty), detail)
+
+    refuse_one_string(sentences, "sentences")
+    if len(sentences) <= BATCH_SENTENCES:
+        return score_from(0)
+    starts = range(0, len(sentences), BATCH_SENTENCES)
+    if threads > 1:
+        with ThreadPoolExecutor(threads) as pool:
+            parts = list(pool.map(score_from, starts))
+    else:
+        parts = list(map(score_from, starts))
+    return Scores(
+        np.concatenate([part.log10_probability for part in parts]),
+        np.concatenate([part.tokens for part in parts]),
+        np.concatenate([part.oov for part in parts]),
+        [terms for part in parts for terms in part.terms or ()] if detail else None,
+    )
+
+
+def refuse_one_string(items: object, field: str) -> None:
+    if isinstance(items, str | bytes):
+        raise InvalidInput(f"{field} must be a list: put a single one in brackets.", field)
+
+
+def score_tokens(
+    scorer: Scorer,
+    sentences: Sequence[Sentence],
+    bos: bool | None,
+    eos: bool | None,
+    oov_penalty: float,
+) -> Scored:
+    if not 0 <= oov_penalty <= MAX_OOV_PENALTY:
+        raise InvalidInput(f"oov_penalty must be from 0 to {MAX_OOV_PENALTY:g}.", "oov_penalty")
+    framed = frame(scorer, sentences, bos, eos)
+    return Scored(framed, *scorer.probabilities(framed.ids, framed.history), float(oov_penalty))
+
+
+def token_logs(scorer: Scorer, scored: Scored) -> Floats:
+    """The log10 probability of each id, with any penalty."""
+    framed = scored.framed
+    with np.errstate(divide="ignore", invalid="ignore"):
+        logs: Floats = np.log10(scored.probabilities)
+    if scored.oov_penalty:
+        costs = penalties(framed.cuts, framed.unknown, scored.oov_penalty)
+        logs[framed.ids == scorer.vocabulary.unk] -= costs
+    return logs
+
+
+def _scores(scorer: Scorer, scored: Scored, detail: bool) -> Scores:
+    framed, vocabulary = scored.framed, scorer.vocabulary
+    logs, tokens, oov = _sum_sentences(
+        framed.ids, framed.ends, scored.probabilities, vocabulary.bos, vocabulary.unk
+    )
+    if scored.oov_penalty:
+        costs = penalties(framed.cuts, framed.unknown, scored.oov_penalty)
+        logs -= np.bincount(np.repeat(np.arange(len(oov)), oov), costs, len(oov))
+    return Scores(logs, tokens, oov, _terms(scorer, scored, tokens) if detail else None)
+
+
+def _terms(scorer: Scorer, scored: Scored, tokens: Integers) -> list[list[dict[str, Any]]]:
+    framed = scored.framed
+    columns = (
+        framed_tokens(scorer, framed),
+        token_logs(scorer, scored).tolist(),
+        scored.lengths.tolist(),
+        (framed.ids == scorer.vocabulary.unk).tolist(),
+    )
+    terms = [
+        {"token": token, "log10_probability": log, "ngram_length": length, "oov": oov}
+        for token, log, length, oov in zip(*columns, strict=True)
+    ]
+    spans = zip(framed.ends.tolist(), tokens.tolist(), strict=True)
+    return [terms[end - count : end] for end, count in spans]
