@@ -1,0 +1,178 @@
+"""Laying out the trie's levels, and joining the shards' pieces into each."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ngramd.errors import OutOfRoom
+from ngramd.jit import Bytes, Integers, kernel
+from ngramd.machine import LANES, store_int64
+from ngramd.store.file import FileWriter
+from ngramd.store.trie import (
+    IMPLIED_CONTEXT,
+    LEVEL,
+    MAX_CLASSES,
+    MAX_NODES,
+    STATISTICS,
+    TIER_BITS,
+    TIERS,
+    Level,
+)
+from ngramd.training.classes import CLASS_CELLS, NO_ROOM, Classes, intern_classes, new_classes
+from ngramd.training.counting import NODE, Piece
+from ngramd.training.job import Report
+
+# A level shares the first classes that it meets, which are the common ones. Later ones are written
+# once for each node, so memory stays bounded and the file does not depend on the shards.
+SHARED_CLASSES = 1 << 18
+
+_STORED_PAYLOAD_BYTES = 8
+_PADDING = 16
+
+
+def count_nodes(pieces: list[Piece]) -> int:
+    return sum(saved.shape[0] for piece in pieces for saved in piece.nodes)
+
+
+def count_classes(pieces: list[Piece], report: Report) -> int:
+    shared, unshared = _shared_classes(), 0
+    for piece in pieces:
+        unshared += int(piece.uses.load()[_share(shared, piece.classes.load()) == NO_ROOM, 1].sum())
+        report(0)
+    return int(shared.size[0]) + unshared
+
+
+def tier_count(words: int) -> int:
+    """Enough tiers above 0 for a node that has every word as a child."""
+    return max(((words - 1).bit_length() - 1) // TIER_BITS, 1)
+
+
+def tier_size(nodes: int, tier: int) -> int:
+    return -(-nodes >> TIER_BITS * tier)
+
+
+def lay_out(writer: FileWriter, nodes: list[int], classes: list[int] | None) -> NDArray[np.void]:
+    """Reserve the trie's arrays, given each level's nodes and, unless it is stored, its classes."""
+    if max(nodes) >= MAX_NODES or max(classes or [0]) >= MAX_CLASSES:
+        raise OutOfRoom("One order has more n-grams than a model file can hold: use --prune.")
+    levels = np.zeros(len(nodes), LEVEL)
+    words = links = statistics = samples = 0
+    for n, size in enumerate(nodes):
+        payload = _width(classes[n] - 1) if classes else _STORED_PAYLOAD_BYTES
+        child = _width(nodes[n + 1]) if n + 1 < len(nodes) else 0
+        tiers = [0] * TIERS
+        for tier in range(1, tier_count(nodes[1]) + 1):
+            tiers[tier], samples = samples, samples + tier_size(size, tier)
+        masks = _mask(payload), _mask(child)
+        levels[n] = size, words, links, statistics, tiers, payload, *masks, payload + child
+        words += LANES * tier_size(size, 1)
+        links += (size + 1) * (payload + child)
+        statistics += 2 * classes[n] if classes else 0
+    writer.add("levels", levels)
+    writer.reserve("words", 4 * (words + LANES))
+    writer.reserve("links", links + _PADDING)
+    writer.reserve("statistics", STATISTICS.itemsize * statistics)
+    writer.reserve("samples", 4 * (samples + LANES + 1))
+    writer.reserve("peaks", 4 * samples)
+    writer.reserve("normalisers", 16 * samples if classes else 0)
+    return levels
+
+
+def write_root(writer: FileWriter, levels: NDArray[np.void], cells: Integers | None) -> None:
+    root = np.array([(0, levels[1]["nodes"], cells is not None)], NODE)
+    _write_nodes(writer, levels[0], iter([root]), lambda _: None)
+    if cells is not None:
+        _write_classes(writer, levels[0], 1, cells)
+
+
+def write_level(
+    writer: FileWriter, level: Level, n: int, pieces: list[Piece], stored: bool, report: Report
+) -> None:
+    if stored:
+        blocks = (saved.load() for piece in pieces for saved in piece.nodes)
+    else:
+        blocks = _with_final_classes(writer, level, pieces)
+    if n == 1:  # a word that was never counted still has a node
+        every_word = np.zeros(level["nodes"], NODE)
+        every_word["word"], every_word["payload"] = (
+            np.arange(level["nodes"]),
+            IMPLIED_CONTEXT * stored,
+        )
+        for nodes in blocks:
+            every_word[nodes["word"]] = nodes
+        blocks = (nodes for nodes in [every_word])
+    _write_nodes(writer, level, blocks, report)
+
+
+def _width(largest: int) -> int:
+    return max((largest.bit_length() + 7) // 8, 1)
+
+
+def _mask(width: int) -> int:
+    return (1 << 8 * width) - 1 if width < 8 else -1
+
+
+def _shared_classes() -> Classes:
+    shared = new_classes(SHARED_CLASSES)
+    _share(shared, np.zeros((1, CLASS_CELLS), np.int64))  # class 0 is that of the unseen
+    return shared
+
+
+def _share(shared: Classes, cells: Integers) -> Integers:
+    return intern_classes(shared, cells, np.zeros(len(cells), np.int32))
+
+
+def _write_classes(writer: FileWriter, level: Level, first: int, cells: Integers) -> None:
+    writer.write("statistics", level["classes"] + 2 * first, cells.view(STATISTICS))
+
+
+def _with_final_classes(
+    writer: FileWriter, level: Level, pieces: list[Piece]
+) -> Iterator[NDArray[np.void]]:
+    """The pieces' nodes with the level's class numbers, as the classes are written."""
+    shared, next_unshared = _shared_classes(), SHARED_CLASSES
+    for piece in pieces:
+        cells, numbers = piece.classes.load(), piece.uses.load()[:, 0]
+        final = np.zeros(numbers.max(initial=0) + 1, np.int64)
+        final[numbers] = _share(shared, cells)
+        for saved in piece.nodes:
+            nodes = saved.load()
+            payloads = final.take(nodes["payload"])
+            unshared = np.flatnonzero(payloads == NO_ROOM)
+            rows = np.searchsorted(numbers, nodes["payload"][unshared])
+            _write_classes(writer, level, next_unshared, cells[rows])
+            payloads[unshared] = next_unshared + np.arange(len(unshared))
+            next_unshared += len(unshared)
+            nodes["payload"] = payloads
+            yield nodes
+    _write_classes(writer, level, 0, shared.cells[: shared.size[0]])
+
+
+@kernel
+def _pack_links(
+    nodes: NDArray[np.void], child: int, payload_bytes: int, link_bytes: int
+) -> tuple[Bytes, int]:
+    """The nodes' links, given the first one's first child, and the child after their last."""
+    links = np.empty(len(nodes) * link_bytes + _PADDING, np.uint8)
+    for index in range(len(nodes)):
+        # Each store overwrites the bytes by which the one before it ran over.
+        store_int64(links, index * link_bytes, nodes[index].payload)
+        store_int64(links, index * link_bytes + payload_bytes, child)
+        child += nodes[index].children
+    return links[: len(nodes) * link_bytes], child
+
+
+def _write_nodes(
+    writer: FileWriter, level: Level, blocks: Iterator[NDArray[np.void]], report: Report
+) -> None:
+    first = child = 0
+    widths = level["payload_bytes"], level["link_bytes"]
+    for nodes in blocks:
+        links, child = _pack_links(nodes, child, *widths)
+        writer.write("words", level["words"] + first, nodes["word"])
+        writer.write("links", level["links"] + first * level["link_bytes"], links)
+        first += len(nodes)
+        report(len(nodes))
+    closing, _ = _pack_links(np.zeros(1, NODE), child, *widths)
+    writer.write("links", level["links"] + first * level["link_bytes"], closing)

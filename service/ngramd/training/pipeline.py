@@ -1,0 +1,135 @@
+"""The stages that make every model, whether on one thread, under a memory cap or on a cluster."""
+
+import dataclasses
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from ngramd.errors import InvalidInput, OutOfRoom
+from ngramd.store.contents import COUNTS, Header
+from ngramd.store.output import refuse_existing, reporting_full_disk
+from ngramd.store.trie import MAX_COUNT
+from ngramd.text.files import is_url, locate
+from ngramd.training.assembly import assemble
+from ngramd.training.counting import Counted, count_shard
+from ngramd.training.encoding import Encoded, encode
+from ngramd.training.job import Job, Report
+from ngramd.training.records import Layout, deal_records
+from ngramd.training.scratch import remove, scratch_folder
+from ngramd.training.sources import SENTENCES, Source
+from ngramd.training.spill import count_records
+from ngramd.training.vocabulary import Plan, VocabularyLimit, plan_vocabulary
+from ngramd.training.workers import Threads
+
+SHARD_RECORDS = 1 << 19  # a shard this size is sorted within the processor's cache
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Where a model goes. Temporary files go beside it, unless `temp_dir` says where."""
+
+    output: str | os.PathLike[str]
+    force: bool = False
+    temp_dir: str | os.PathLike[str] | None = None
+
+    def check(self) -> None:
+        file_system, path = locate(os.fspath(self.output))
+        if file_system.isdir(path):
+            raise InvalidInput(f"{self.output} is a folder: name a file in it.", "output")
+        refuse_existing(self.output, file_system.exists(path), self.force)
+
+    @property
+    def folder(self) -> str:
+        output = os.fspath(self.output)
+        return output.rpartition("/")[0] if is_url(output) else str(Path(output).parent)
+
+
+def build_model(
+    job: Job,
+    sources: Sequence[Source],
+    destination: Destination,
+    workers: Threads,
+    limit: VocabularyLimit = VocabularyLimit(),  # noqa: B008
+    provenance: dict[str, Any] | None = None,
+) -> Header:
+    """Make a model file. It appears at its destination only once it is whole."""
+    destination.check()
+    with (
+        reporting_full_disk(f"{destination.output} and its temporary files"),
+        scratch_folder(destination.folder) as staging,
+        scratch_folder(os.fspath(destination.temp_dir or staging)) as scratch,
+    ):
+        job = dataclasses.replace(job, scratch=scratch)
+        encoded = _encode(job, sources, workers)
+        layout = _layout(job, encoded)
+        job = dataclasses.replace(job, order=layout.order)
+        shard_records = max(min(SHARD_RECORDS, job.budget.rows(4 * layout.width) // 3), 1)
+        planning = partial(plan_vocabulary, job, encoded, limit, shard_records)
+        (plan,) = workers.run("2/6 Sorting words", [planning], "words")
+        shards = _count(job, encoded, plan, layout, workers)
+        provenance = {"ngramd": version("ngramd"), **(provenance or {})}
+        assembling = partial(_assemble, job, plan, shards, provenance, staging, workers.progress)
+        ((path, header),) = workers.run_quietly([assembling])
+        destination.check()
+        file_system, finished = locate(path)
+        file_system.mv(finished, locate(os.fspath(destination.output))[1])
+    return header
+
+
+def _encode(job: Job, sources: Sequence[Source], workers: Threads) -> list[Encoded]:
+    encoded = []
+    for runner, portable in (Threads(1, workers.progress), False), (workers, True):
+        if tasks := [partial(encode, job, s) for s in sources if s.portable == portable]:
+            encoded += runner.run("1/6 Reading", tasks, "tokens")
+    if not any(source.tokens for source in encoded):
+        raise InvalidInput("The input has no words to count. Check that it is the right file.")
+    if sum(source.total_weight for source in encoded) >= MAX_COUNT:
+        raise OutOfRoom(f"The counts add up to more than a model can hold, {MAX_COUNT:,}.")
+    return encoded
+
+
+def _layout(job: Job, encoded: list[Encoded]) -> Layout:
+    lengths = frozenset[int]().union(*(source.listed_lengths for source in encoded))
+    order = min(job.order, max(lengths, default=1)) if job.source == COUNTS else job.order
+    weighted = any(block.kind != SENTENCES for source in encoded for block in source.blocks)
+    return Layout(order, weighted, lengths)
+
+
+def _count(
+    job: Job, encoded: list[Encoded], plan: Plan, layout: Layout, workers: Threads
+) -> list[Counted]:
+    dealing = [
+        partial(deal_records, job, source, word_ids, plan, layout)
+        for source, word_ids in zip(encoded, plan.word_ids, strict=True)
+    ]
+    spills = workers.run("3/6 Sharding", dealing, "tokens", sum(s.tokens for s in encoded))
+    for source in encoded:
+        remove(source.spellings.path)
+    shards = [[spill.bucket(index) for spill in spills] for index in range(plan.shards)]
+    sizes = list(map(count_records, shards))
+    largest_first = sorted(range(plan.shards), key=lambda index: -sizes[index])
+    counting = [partial(count_shard, job, plan, layout, shards[index]) for index in largest_first]
+    counted = dict(
+        zip(
+            largest_first, workers.run("4/6 Counting", counting, "records", sum(sizes)), strict=True
+        )
+    )
+    for spill in spills:
+        remove(spill.path)
+    return [counted[index] for index in range(plan.shards)]
+
+
+def _assemble(
+    job: Job,
+    plan: Plan,
+    shards: list[Counted],
+    provenance: dict[str, Any],
+    folder: str,
+    progress: bool,
+    _: Report,
+) -> tuple[str, Header]:
+    return assemble(job, plan, shards, provenance, folder, Threads(job.budget.threads, progress))

@@ -1,0 +1,168 @@
+"""From a caller's training options to sources and a job for the pipeline."""
+
+import itertools
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ngramd.errors import InvalidInput
+from ngramd.store.contents import ARPA, COUNTS, TEXT, Header, open_contents
+from ngramd.store.trie import MAX_ORDER
+from ngramd.text.counts import count_files
+from ngramd.text.files import display_name
+from ngramd.text.sources import Part, Reading, expand, read_sentences, split_parts
+from ngramd.text.tokenizer import Sentence, Tokenizer
+from ngramd.training.job import MEGABYTE, Budget, Job
+from ngramd.training.pipeline import Destination, build_model
+from ngramd.training.sources import (
+    BaseModel,
+    CountFiles,
+    ExtraWords,
+    GivenSentences,
+    Source,
+    TextFiles,
+)
+from ngramd.training.vocabulary import VocabularyLimit
+from ngramd.training.workers import start_workers
+
+PathName = str | os.PathLike[str]
+
+DEFAULT_ORDER = 5
+
+_LEAST_TASK_BYTES, _MOST_TASK_BYTES = 2 * MEGABYTE, 256 * MEGABYTE
+_NAMED_INPUTS = 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """How to train. `order` and `tokenizer` default to the base's, or else to 5 and "words"."""
+
+    files: PathName | Sequence[PathName] = ()
+    order: int | None = None
+    tokenizer: str | None = None
+    keep_case: bool = False
+    prose: bool = False
+    jsonl: str | None = None
+    encoding: str = "utf-8"
+    counts: bool = False
+    base: PathName | None = None
+    prune: Sequence[int] = ()
+    min_count: int = 1
+    vocabulary_size: int | None = None
+    word_list: PathName | Iterable[str] | None = None
+    extra_words: Mapping[str, int] | None = None
+    memory: int | str | None = None
+    scheduler: str | None = None
+    temp_dir: PathName | None = None
+    force: bool = False
+    progress: bool = False
+
+
+def train_model(sentences: Iterable[Sentence] | None, output: PathName, options: Options) -> Header:
+    destination = Destination(output, options.force, options.temp_dir)
+    destination.check()
+    if isinstance(sentences, str | os.PathLike):
+        raise InvalidInput("sentences must be a list: to train on a file, pass it as `files`.")
+    if options.counts and (sentences is not None or options.prose or options.jsonl or options.base):
+        raise InvalidInput(
+            "--counts reads count files alone: leave out text, --prose, --jsonl and --base."
+        )
+    job, limit = _job(options), _limit(options)
+    files = [options.files] if isinstance(options.files, str | os.PathLike) else options.files
+    paths = count_files(files) if options.counts else expand(files)
+    provenance = {
+        "inputs": [
+            Path(display_name(path).partition("?")[0]).name for path in paths[:_NAMED_INPUTS]
+        ],
+        "prune": list(job.prune),
+    }
+    with start_workers(options.scheduler, job.budget.threads, options.progress) as workers:
+        sources = _file_sources(paths, options, workers.count)
+        if sentences is not None:
+            sources.append(GivenSentences(sentences))
+        if options.extra_words:
+            sources.append(ExtraWords(options.extra_words))
+        if options.base is not None:
+            sources.insert(0, BaseModel(Path(options.base).absolute()))
+        return build_model(job, sources, destination, workers, limit, provenance)
+
+
+def _job(options: Options) -> Job:
+    order = MAX_ORDER if options.counts else DEFAULT_ORDER
+    tokenizer = Tokenizer.for_training(options.tokenizer or "words", options.keep_case)
+    if options.base is not None:
+        order, tokenizer = _base_settings(Path(options.base), options, tokenizer)
+    order = order if options.order is None else options.order
+    if type(order) is not int or not 1 <= order <= MAX_ORDER:
+        raise InvalidInput(f"order must be from 1 to {MAX_ORDER}, not {order}.", "order")
+    prune = tuple(options.prune)
+    if len(prune) > order or any(a > b for a, b in itertools.pairwise((0, *prune))):
+        raise InvalidInput(
+            f"prune takes up to {order} counts, unigrams first, that start at 0 or more and never "
+            "fall, such as 0,0,1.",
+            "prune",
+        )
+    source = COUNTS if options.counts else TEXT
+    return Job(source, tokenizer, order, Budget.within(options.memory), prune)
+
+
+def _base_settings(path: Path, options: Options, asked: Tokenizer) -> tuple[int, Tokenizer]:
+    base = open_contents(path)
+    header = base.header
+    losses = {
+        "it came from an ARPA file, which has none": header.source == ARPA,
+        "it came from count files, whose orders need not add up": header.source == COUNTS,
+        "it was pruned": header.pruned,
+        "its vocabulary was limited": header.limited_vocabulary,
+    }
+    for reason, applies in losses.items():
+        if applies:
+            raise InvalidInput(
+                f"{path.name} cannot be a base, as it has lost counts: {reason}. "
+                "Train on all the text, or train a second model and mix the two.",
+                "base",
+            )
+    if (
+        options.order not in (None, header.order)
+        or options.tokenizer not in (None, header.tokenizer)
+        or (options.keep_case and asked.case != header.case)
+    ):
+        raise InvalidInput(
+            f"{path.name} has order {header.order} and the {header.tokenizer} tokenizer (case: "
+            f"{header.case}): leave out --order, --tokenizer and --keep-case to use the same.",
+            "base",
+        )
+    return header.order, base.tokenizer
+
+
+def _limit(options: Options) -> VocabularyLimit:
+    if options.min_count < 1 or (
+        options.vocabulary_size is not None and options.vocabulary_size < 1
+    ):
+        raise InvalidInput("min_count and vocabulary_size must be 1 or more.")
+    words = options.word_list
+    if isinstance(words, str | os.PathLike):
+        lines = read_sentences(expand([words]), Reading(options.encoding))
+        words = (line.strip(" \t") for line in lines)
+    listed = None if words is None else frozenset(words)
+    return VocabularyLimit(options.min_count, options.vocabulary_size, listed)
+
+
+def _file_sources(paths: list[str], options: Options, workers: int) -> list[Source]:
+    """Tasks of about equal size: large plain files are split, and small files go together."""
+    share = -(-sum(Part(path).size for path in paths) // workers)
+    task_bytes = min(max(share, _LEAST_TASK_BYTES), _MOST_TASK_BYTES)
+    reading = Reading(options.encoding, options.prose, options.jsonl)
+    parts = list(map(Part, paths)) if options.counts else split_parts(paths, reading, task_bytes)
+    groups: list[list[Part]] = []
+    filled = task_bytes
+    for part in parts:
+        if filled >= task_bytes:
+            groups.append([])
+            filled = 0
+        groups[-1].append(part)
+        filled += part.size
+    if options.counts:
+        return [CountFiles([part.path for part in group], options.encoding) for group in groups]
+    return [TextFiles(group, reading) for group in groups]
