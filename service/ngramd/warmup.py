@@ -1,0 +1,22 @@
+"""Compiling, or loading from the cache, every kernel that a request can reach."""
+
+from ngramd.model import Model, mix, train
+from ngramd.text.cutting import character_kinds
+from ngramd.text.tokenizer import TOKENIZERS
+
+_SENTENCES = ["Owls hunt mice.", "Cats hunt birds."]
+
+
+def compile_kernels() -> None:
+    """Ask a tiny model each kind of question. The kernels are the same for every model."""
+    for tokenizer in TOKENIZERS:
+        character_kinds(tokenizer)
+    _ask_everything(train(_SENTENCES, order=3))
+
+
+def _ask_everything(model: Model) -> None:
+    model.score(_SENTENCES, oov_penalty=1.0)
+    model.perplexity(_SENTENCES)
+    model.probability([("owls", "hunt")])
+    model.next("owls")
+    mix([(model, 0.5), (model, 0.5)]).next("owls", k=None)
