@@ -3,7 +3,7 @@
 import os
 import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,10 @@ from ngramd.query.probability import Probabilities, probability
 from ngramd.query.scorer import ModelScorer, Scorer
 from ngramd.query.sentences import Scores, score
 from ngramd.smoothing.choice import SmoothingChoice, Smoothings
+from ngramd.spelling.correction import DEFAULT_MIN_CONFIDENCE, correct, prepare
+from ngramd.spelling.edits import Correction
+from ngramd.spelling.ranking import DEFAULT_OOV_PENALTY, RankedCandidate, rank
+from ngramd.spelling.segmentation import Segmentation, segment
 from ngramd.store.contents import Contents, open_contents
 from ngramd.store.file import FORMAT_VERSION
 from ngramd.text.files import is_compressed, is_url, locate
@@ -128,6 +132,45 @@ class LanguageModel(ABC):
     ) -> list[Generated]:
         scorer = self.using(smoothing, order).scorer
         return generate(scorer, context, count, max_tokens, temperature, seed)
+
+    def rank(
+        self,
+        queries: Sequence[Mapping[str, Any]],
+        *,
+        smoothing: SmoothingChoice = None,
+        order: int | None = None,
+        lm_weight: float = 1.0,
+        word_bonus: float = 0.0,
+        oov_penalty: float = DEFAULT_OOV_PENALTY,
+        bos: bool | None = None,
+        eos: bool | None = None,
+    ) -> list[list[RankedCandidate]]:
+        """Each query's `candidates` for the gap between its `left` and `right`, best first."""
+        scorer = self.using(smoothing, order).scorer
+        return rank(scorer, queries, lm_weight, word_bonus, oov_penalty, bos, eos)
+
+    def correct(
+        self,
+        texts: Sequence[str],
+        *,
+        smoothing: SmoothingChoice = None,
+        order: int | None = None,
+        suggestions: int = 3,
+        min_confidence: float = DEFAULT_MIN_CONFIDENCE,
+        ignore: Sequence[str] = (),
+        offsets: str = "codepoints",
+    ) -> list[Correction]:
+        scorer = self.using(smoothing, order).scorer
+        return correct(scorer, texts, suggestions, min_confidence, ignore, offsets)
+
+    def segment(
+        self, texts: Sequence[str], *, smoothing: SmoothingChoice = None, order: int | None = None
+    ) -> list[Segmentation]:
+        return segment(self.using(smoothing, order).scorer, texts)
+
+    def prepare_spelling(self) -> None:
+        """Build or map the index that `correct` and `segment` use, so that no call waits for it."""
+        prepare(self.scorer)
 
 
 class Model(LanguageModel):

@@ -19,4 +19,7 @@ def _ask_everything(model: Model) -> None:
     model.perplexity(_SENTENCES)
     model.probability([("owls", "hunt")])
     model.next("owls")
+    model.rank([{"left": "owls", "candidates": ["hunt", "hnut"]}])
+    model.correct(["Owls hnut mice."])
+    model.segment(["owlshunt"])
     mix([(model, 0.5), (model, 0.5)]).next("owls", k=None)

@@ -1,0 +1,1 @@
+"""Ranking candidates, correcting text and splitting unspaced text into words."""

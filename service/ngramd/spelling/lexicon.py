@@ -1,0 +1,80 @@
+"""A model's vocabulary as the speller sees it: folded, and numbered from the commonest word."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ngramd.jit import Floats, Ids, Integers, helper, kernel
+from ngramd.spelling.letters import Spellings, letters_of, spell
+from ngramd.spelling.tables import (
+    EMPTY_HASH,
+    VALUE,
+    Table,
+    places_of,
+    entry,
+    extend_hash,
+    make_table,
+)
+
+ABSENT = -1
+
+
+class Lexicon(NamedTuple):
+    """A word's number here is its rank."""
+
+    spellings: Spellings
+    ids: Ids  # in the model; of the commonest form, where the model tells `The` from `the`
+    log10_frequency: Floats
+    ranks: Table  # by spelling
+
+
+def make_lexicon(words: list[str], ids: Ids, frequencies: Floats) -> Lexicon:
+    """The lexicon of distinct folded words, given commonest first."""
+    spellings = spell(words)
+    log10_frequency = np.log10(frequencies)
+    ids.flags.writeable = log10_frequency.flags.writeable = False
+    return Lexicon(spellings, ids, log10_frequency, make_table(_spelling_entries(spellings)))
+
+
+@kernel
+def find_words(lexicon: Lexicon, words: Spellings) -> Integers:
+    """The rank of each word, or ABSENT."""
+    ranks = np.empty(len(words.starts) - 1, np.int64)
+    for word in range(len(ranks)):
+        letters = letters_of(words, word)
+        ranks[word] = rank_of(lexicon, letters, hash_of(letters))
+    return ranks
+
+
+@helper
+def rank_of(lexicon: Lexicon, letters: Ids, hashed: int) -> int:
+    """The rank of the word with these letters and this hash, or ABSENT."""
+    for place in places_of(lexicon.ranks, hashed):
+        rank: int = lexicon.ranks.entries[place] & VALUE
+        if _same(letters_of(lexicon.spellings, rank), letters):
+            return rank
+    return ABSENT
+
+
+@helper
+def hash_of(letters: Ids) -> int:
+    hashed = EMPTY_HASH
+    for letter in letters:
+        hashed = extend_hash(hashed, letter)
+    return hashed
+
+
+@helper
+def _same(one: Ids, other: Ids) -> bool:
+    shared = 0
+    while shared < min(len(one), len(other)) and one[shared] == other[shared]:
+        shared += 1
+    return shared == len(one) == len(other)
+
+
+@kernel
+def _spelling_entries(words: Spellings) -> Integers:
+    entries = np.empty(len(words.starts) - 1, np.int64)
+    for word in range(len(entries)):
+        entries[word] = entry(hash_of(letters_of(words, word)), word)
+    return entries

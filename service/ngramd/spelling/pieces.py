@@ -1,0 +1,87 @@
+"""Cutting raw text into words, which may be corrected, and other pieces, which never are."""
+
+import functools
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ngramd.jit import Flags, Integers
+from ngramd.spelling.error_model import LONGEST_WORD
+from ngramd.text.prose import sentence_spans
+
+# Text with no sentence ends is cut at a space after this many characters, which bounds memory.
+_LONGEST_SENTENCE = 2000
+_STRETCH = re.compile(rf"\S.{{0,{_LONGEST_SENTENCE}}}\S*", re.DOTALL)
+_MARKS_END = 0x20000
+
+
+class Span(NamedTuple):
+    """A sentence: its text's number in the request, and its place in that text."""
+
+    text: int
+    start: int
+    end: int
+
+
+class Pieces(NamedTuple):
+    """The pieces of some sentences, in order, as columns. A form is a distinct piece."""
+
+    forms: list[str]
+    form: Integers
+    sentence: Integers
+    start: Integers  # in code points, from the start of the sentence's text
+    after_space: Flags  # whether exactly one plain space precedes it
+
+    def only(self, chosen: Flags) -> "Pieces":
+        return Pieces(self.forms, *(column[chosen] for column in self[1:]))
+
+
+def find_sentences(texts: Sequence[str]) -> Iterator[Span]:
+    for number, text in enumerate(texts):
+        for start, end in sentence_spans(text):
+            if end - start <= _LONGEST_SENTENCE:
+                yield Span(number, start, end)
+            else:
+                yield from (Span(number, *m.span()) for m in _STRETCH.finditer(text, start, end))
+
+
+def cut_pieces(texts: Sequence[str], sentences: Sequence[Span]) -> Pieces:
+    joined = "\n".join([texts[text][start:end] for text, start, end in sentences])
+    parts = _piece_pattern().split(joined)  # white space and pieces by turns
+    lengths = np.fromiter(map(len, parts), np.int64, len(parts))
+    starts = np.cumsum(lengths)[:-1:2]
+    forms = list(dict.fromkeys(parts[1::2]))
+    numbers = {form: number for number, form in enumerate(forms)}
+    form = np.fromiter(map(numbers.__getitem__, parts[1::2]), np.int64, len(starts))
+
+    _, sentence_starts, sentence_ends = np.array(sentences).T
+    ends_when_joined = np.cumsum(sentence_ends - sentence_starts + 1)
+    sentence = np.searchsorted(ends_when_joined, starts, side="right")
+    shift = sentence_ends + 1 - ends_when_joined
+    after_space = np.fromiter(map(" ".__eq__, parts[:-1:2]), np.bool_, len(starts))
+    return Pieces(forms, form, sentence, starts + shift[sentence], after_space)
+
+
+def is_word(piece: str) -> bool:
+    """Whether a piece is letters and inner apostrophes, and not too long to be misspelt."""
+    return len(piece) <= LONGEST_WORD and (piece.isalpha() or bool(_word().fullmatch(piece)))
+
+
+@functools.cache
+def _word() -> re.Pattern[str]:
+    # Python's \w leaves out combining marks, which are the vowels of many scripts.
+    marks = "".join(c for c in map(chr, range(_MARKS_END)) if unicodedata.category(c)[0] == "M")
+    marks = marks.replace("\ufe0f", "")  # this one asks for an emoji
+    letters = rf"[^\W\d_]++(?:(?=[^\0-\x7f])[{marks}\u00ad\u200c\u200d]++[^\W\d_]*+)*+"
+    return re.compile(rf"{letters}(?:['’]{letters})*+")
+
+
+@functools.cache
+def _piece_pattern() -> re.Pattern[str]:
+    plain_word = r"(?<!\S)[A-Za-z]++(?!\S)"  # most pieces, so it is tried first
+    # Numbers, identifiers, addresses, paths and markup are one piece up to the next space.
+    code = r"(?<!\S)(?=\S*?(?:[\d_@#$%&/\\<>=`{}|~^]|\w\.\w|::|\w\(\)))\S+(?<![.,;:!?])"
+    return re.compile(rf"({plain_word}|{code}|{_word().pattern}|\S)")
