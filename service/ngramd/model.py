@@ -24,6 +24,7 @@ from ngramd.store.file import FORMAT_VERSION
 from ngramd.text.files import is_compressed, is_url, locate
 from ngramd.text.tokenizer import Sentence, Tokenizer
 from ngramd.training.trainer import Options, PathName, train_model
+from ngramd.training.tuning import MethodFit, MixtureFit, tune_methods, tune_mixture
 
 
 class LanguageModel(ABC):
@@ -223,6 +224,22 @@ class Model(LanguageModel):
             "provenance": header.provenance,
         }
 
+    def tune(
+        self,
+        sentences: Iterable[Sentence],
+        *,
+        methods: Sequence[str] | None = None,
+        order: int | None = None,
+        output: PathName | None = None,
+        force: bool = False,
+    ) -> list[MethodFit]:
+        """Each method fitted to held-out sentences, best first.
+
+        `output`, which may be the model's own file, gets the model with these as its defaults.
+        """
+        path = None if output is None else Path(output)
+        return tune_methods(self.using(order=order).scorer, sentences, methods, path, force)
+
     def _scorer(self, choice: SmoothingChoice, order: int) -> ModelScorer:
         if type(order) is not int or not isinstance(choice, str | None):
             return ModelScorer(self.contents, self.smoothings.choose(choice, order))
@@ -245,6 +262,10 @@ class Mixture(LanguageModel):
         if smoothing is None and order is None:
             return self
         return Mixture([(model.using(smoothing, order), weight) for model, weight in self.parts])
+
+    def tune(self, sentences: Iterable[Sentence]) -> MixtureFit:
+        """The weights that suit held-out sentences best."""
+        return tune_mixture(self.scorer, sentences)
 
 
 def mix(parts: Sequence[tuple[LanguageModel, float]]) -> Mixture:

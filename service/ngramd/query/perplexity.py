@@ -103,6 +103,15 @@ def document_perplexities(
     return _figures(totals.sum(axis=0).tolist()), list(map(_figures, totals.tolist()))
 
 
+def refuse_unnormalized(scorer: Scorer) -> None:
+    if not scorer.normalized:
+        raise InvalidInput(
+            "stupid_backoff gives scores that do not sum to 1, so it has no perplexity: "
+            "choose another smoothing.",
+            "smoothing",
+        )
+
+
 def _sentence_tallies(
     scorer: Scorer,
     sentences: Iterable[Sentence],
@@ -110,12 +119,7 @@ def _sentence_tallies(
     eos: bool | None,
     oov_penalty: float,
 ) -> Iterator[Floats]:
-    if not scorer.normalized:
-        raise InvalidInput(
-            "stupid_backoff gives scores that do not sum to 1, so it has no perplexity: "
-            "choose another smoothing.",
-            "smoothing",
-        )
+    refuse_unnormalized(scorer)
     vocabulary, remaining = scorer.vocabulary, iter(sentences)
     while True:
         batch = list(itertools.islice(remaining, BATCH_SENTENCES))
