@@ -1,0 +1,1 @@
+"""The JSON API: what each endpoint accepts, does and answers."""

@@ -1,0 +1,1 @@
+"""From files in the models folder to models mapped in every worker."""

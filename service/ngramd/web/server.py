@@ -1,0 +1,124 @@
+"""Starting the service: listen, answer probes while the models are prepared, then run gunicorn."""
+
+import contextlib
+import logging.config
+import os
+import signal
+import socket
+import struct
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from typing import Any
+from wsgiref.types import WSGIApplication
+
+from gunicorn.app.base import BaseApplication
+from werkzeug.serving import make_server
+
+from ngramd.errors import NgramdError
+from ngramd.web.app import create_app
+from ngramd.web.logs import LOGGING, log
+from ngramd.web.models.manifest import create_service_folder
+from ngramd.web.service import Service
+from ngramd.web.settings import Settings
+from ngramd.web.worker import RelayWorker
+
+_BACKLOG = 2048
+
+
+def serve(settings: Settings) -> None:
+    logging.config.dictConfig(LOGGING)
+    logging.captureWarnings(True)
+    # As a container's first process, we would ignore a signal that has no handler.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    listener = _listen(settings)
+    host, port = listener.getsockname()[:2]
+    url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    folder, running_lock = create_service_folder()
+    tempfile.tempdir = str(folder.path)  # /tmp may be read-only
+    master = os.getpid()
+    try:
+        service = Service(settings, folder)
+        app = create_app(service)
+        log("starting", url=url)
+        with _answering_probes(listener, app):
+            _prepare(service)
+        log("ready", url=url, workers=settings.workers)
+        _Gunicorn(app, _gunicorn_options(service, listener)).run()
+    finally:
+        if os.getpid() == master:  # a forked worker exits through here too
+            folder.remove()
+            running_lock.close()
+
+
+def _listen(settings: Settings) -> socket.socket:
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    address = (settings.host, settings.port)
+    try:
+        listener = socket.create_server(address, family=family, backlog=_BACKLOG)
+    except OSError as error:
+        raise NgramdError(
+            f"Cannot listen on {settings.host}, port {settings.port}: {error.strerror}. "
+            "Choose another --host or --port."
+        ) from None
+    # Connections inherit these. Python's own timeouts would add a system call to each read.
+    timeout = struct.pack("ll", settings.client_timeout, 0)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, timeout)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, timeout)
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+@contextlib.contextmanager
+def _answering_probes(listener: socket.socket, app: WSGIApplication) -> Iterator[None]:
+    """A first start takes a while, and a health check that hangs meanwhile would end it."""
+    host, port = listener.getsockname()[:2]
+    server = make_server(host, port, app, threaded=True, fd=listener.fileno())
+    thread = threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        server.shutdown()
+        thread.join()
+
+
+def _prepare(service: Service) -> None:
+    try:
+        service.prepare()
+    except OSError as error:
+        raise NgramdError(
+            f"Cannot start: {error}. Check that --models can be read, and that the cache folder "
+            "(NGRAMD_CACHE_DIR) can be written."
+        ) from None
+
+
+def _gunicorn_options(service: Service, listener: socket.socket) -> dict[str, Any]:
+    return {
+        "bind": f"fd://{listener.detach()}",
+        "backlog": _BACKLOG,
+        "workers": service.settings.workers,
+        "worker_class": RelayWorker,
+        "graceful_timeout": service.settings.shutdown_timeout,
+        "control_socket_disable": True,
+        "forwarded_allow_ips": "",  # nothing here depends on what a proxy says
+        "logconfig_dict": LOGGING,
+        "post_worker_init": lambda _: service.start_worker(),
+        "worker_exit": lambda _, __: service.stop_worker(),
+        "child_exit": lambda _, worker: service.metrics.forget_worker(worker.pid),
+    }
+
+
+class _Gunicorn(BaseApplication):  # type: ignore[misc]
+    def __init__(self, app: WSGIApplication, options: dict[str, Any]) -> None:
+        self._app = app
+        self._options = options
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self._options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> WSGIApplication:
+        return self._app
