@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ngramd.errors import InvalidInput, NgramdError, OutOfRoom, UnreadableFile
 
 if TYPE_CHECKING:
-    from ngramd.model import LanguageModel, Mixture, Model, load, mix, train
+    from ngramd.model import LanguageModel, Mixture, Model, import_arpa, load, mix, train
 
 __all__ = [
     "InvalidInput",
@@ -16,6 +16,7 @@ __all__ = [
     "NgramdError",
     "OutOfRoom",
     "UnreadableFile",
+    "import_arpa",
     "load",
     "mix",
     "train",

@@ -7,6 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ngramd.arpa.converted import open_converted
+from ngramd.arpa.exporting import export_arpa
+from ngramd.arpa.importing import import_arpa as convert_arpa
 from ngramd.query.generation import Generated, generate
 from ngramd.query.mixture import MixtureScorer
 from ngramd.query.next_words import Cache, NextWords, next_words
@@ -240,6 +243,17 @@ class Model(LanguageModel):
         path = None if output is None else Path(output)
         return tune_methods(self.using(order=order).scorer, sentences, methods, path, force)
 
+    def export(
+        self,
+        output: PathName,
+        *,
+        smoothing: SmoothingChoice = None,
+        order: int | None = None,
+        **options: Any,
+    ) -> None:
+        """Write an ARPA file, with the options of `export_arpa`."""
+        export_arpa(self.using(smoothing, order).scorer, output, **options)
+
     def _scorer(self, choice: SmoothingChoice, order: int) -> ModelScorer:
         if type(order) is not int or not isinstance(choice, str | None):
             return ModelScorer(self.contents, self.smoothings.choose(choice, order))
@@ -274,15 +288,24 @@ def mix(parts: Sequence[tuple[LanguageModel, float]]) -> Mixture:
 
 
 def load(path: PathName, *, verify: bool = True) -> Model:
-    """Map a model file, which must not be overwritten in place while it is in use."""
+    """Map a model file, which must not be overwritten in place while it is in use.
+
+    An ARPA file is converted first: once, into the cache folder, unless it is at a URL.
+    """
     name = os.fspath(path)
     if not is_url(name):
-        return Model(open_contents(Path(name), verify))
+        return Model((open_converted if is_arpa(name) else open_contents)(Path(name), verify))
     file_system, inner_path = locate(name)
     with tempfile.TemporaryDirectory() as folder:
         local = Path(folder, Path(inner_path).name)
         file_system.get_file(inner_path, str(local))
-        return load(local)
+        return import_arpa(local, Path(folder, "model.ngram")) if is_arpa(local) else load(local)
+
+
+def import_arpa(source: PathName, output: PathName, **options: Any) -> Model:
+    """Convert an ARPA file, with the options of `ngramd.arpa.importing.import_arpa`."""
+    convert_arpa(source, output, **options)
+    return load(output, verify=False)
 
 
 def train(
@@ -298,8 +321,15 @@ def train(
 
 def model_name(path: PathName) -> str | None:
     """The name under which a file is served, or None if it is not named as a model."""
-    file = Path(path)
-    if is_compressed(file.name):
-        file = file.with_suffix("")
+    file = _uncompressed_name(path)
     is_model = file.suffix.lower() in (".ngram", ".arpa") and not file.name.startswith(".")
     return file.stem if is_model else None
+
+
+def _uncompressed_name(path: PathName) -> Path:
+    file = Path(path)
+    return file.with_suffix("") if is_compressed(file.name) else file
+
+
+def is_arpa(path: PathName) -> bool:
+    return _uncompressed_name(path).suffix.lower() in (".arpa", ".iarpa", ".lm")

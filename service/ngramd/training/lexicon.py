@@ -42,6 +42,10 @@ class Lexicon:
         return self.intern(Cuts(padded, starts, ends, ends))
 
     @property
+    def table(self) -> WordTable:
+        return self._table
+
+    @property
     def text(self) -> Bytes:
         return self._table.text[: self._table.offsets[self.size]]
 

@@ -1,0 +1,127 @@
+"""Parsing entries: lines of a log10 probability, n words and perhaps a log10 backoff weight."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ngramd.arpa.numbers import parse_number
+from ngramd.arpa.sections import Run
+from ngramd.jit import Bytes, Flags, Ids, Integers, helper, kernel
+from ngramd.machine import u
+from ngramd.store.trie import stored_payload, stored_probability
+from ngramd.text.cutting import PADDING, Cuts
+from ngramd.text.decoding import BadLine
+
+LOG_ZERO = -99.0  # how ARPA writes a probability of zero
+
+_SMALLEST_LOG = -300.0
+_LARGEST_BACKOFF = 100.0
+_ROUNDING = 0.01  # IRSTLM writes some certainties as log probabilities just above 0
+_SPACE, _TAB, _LINE_FEED = b" \t\n"
+_LN_10 = math.log(10)
+
+_FINE, _BAD_PROBABILITY, _BAD_LENGTH, _BAD_BACKOFF = range(4)
+_PROBLEMS = {
+    _BAD_PROBABILITY: "does not start with a log10 probability, a number of 0 or less",
+    _BAD_LENGTH: "does not have the {n} word(s) of its section, and at most a weight after them",
+    _BAD_BACKOFF: "has something other than a log10 backoff weight after its {n} word(s)",
+}
+
+
+class Entries(NamedTuple):
+    run: Run
+    words: Cuts  # a sentence for each entry
+    payloads: Integers
+    has_backoffs: bool
+
+
+def parse_entries(run: Run, n: int) -> Entries:
+    text = np.frombuffer(bytearray().join([run.text, PADDING]), np.uint8)
+    words, payloads, has_backoffs, problem, at = _parse(text, n)
+    if problem != _FINE:
+        raise bad_entry(run, at, _PROBLEMS[problem].format(n=n))
+    return Entries(run, words, payloads, has_backoffs)
+
+
+def bad_entry(run: Run, at: int, problem: str) -> BadLine:
+    """The error for the line that holds byte `at`."""
+    line = run.text[run.text.rfind(b"\n", 0, at) + 1 : run.text.index(b"\n", at)].decode()
+    return BadLine(
+        run.line + run.text.count(b"\n", 0, at),
+        f"{line[:80]!r} {problem}. Mend the line, or get the file again.",
+    )
+
+
+@kernel
+def is_possible(payloads: Integers) -> Flags:
+    """Whether each probability is above ARPA's zero."""
+    possible = np.empty(len(payloads), np.bool_)
+    for index, payload in enumerate(payloads):
+        possible[index] = stored_probability(payload) > 10 ** (LOG_ZERO + _ROUNDING)
+    return possible
+
+
+@helper
+def _field(text: Bytes, at: int) -> tuple[int, int]:
+    """Where the line's next field starts and ends. It is empty at the end of the line."""
+    while text[u(at)] == _SPACE or text[u(at)] == _TAB:
+        at += 1
+    end = at
+    while text[u(end)] > _SPACE or text[u(end)] not in (_SPACE, _TAB, _LINE_FEED):
+        end += 1
+    return at, end
+
+
+@helper
+def _linear(log: float) -> float:
+    return math.exp(_LN_10 * (LOG_ZERO if log == -math.inf else max(log, _SMALLEST_LOG)))
+
+
+@helper
+def _read_entry(
+    text: Bytes, start: int, end: int, starts: Ids, ends: Ids
+) -> tuple[int, int, float, float]:
+    """Read on from a line's first field. Gives a problem, the line's end and its two numbers."""
+    probability, backoff = parse_number(text, start, end), 0.0
+    problem = _FINE if probability <= _ROUNDING else _BAD_PROBABILITY
+    for word in range(len(starts)):
+        start, end = _field(text, end)
+        starts[word], ends[word] = start, end
+    if start == end:
+        return problem or _BAD_LENGTH, end, probability, backoff
+    start, end = _field(text, end)
+    if start < end:
+        backoff = parse_number(text, start, end)
+        start, end = _field(text, end)
+        if start < end:
+            problem = problem or _BAD_LENGTH
+        elif not backoff <= _LARGEST_BACKOFF:
+            problem = problem or _BAD_BACKOFF
+    return problem, end, probability, backoff
+
+
+@kernel
+def _parse(text: Bytes, n: int) -> tuple[Cuts, Integers, bool, int, int]:
+    """The entries up to the first problem, if there is one, and where that is."""
+    size = len(text) - len(PADDING)
+    room = size // (2 * n + 2) + 1
+    starts, ends = np.empty(room * n, np.int32), np.empty(room * n, np.int32)
+    payloads, line_ends = np.empty(room, np.int64), np.empty(room, np.int32)
+    at = count = 0
+    problem, has_backoffs = _FINE, False
+    while at < size:
+        start, end = _field(text, at)
+        if start < end:
+            words = slice(count * n, count * n + n)
+            problem, end, log, backoff = _read_entry(text, start, end, starts[words], ends[words])
+            if problem != _FINE:
+                break
+            weight = _linear(backoff) if backoff else 1.0
+            payloads[count] = stored_payload(_linear(min(log, 0.0)), weight)
+            line_ends[count] = words.stop
+            has_backoffs |= backoff != 0
+            count += 1
+        at = end + 1
+    cuts = Cuts(text, starts[: count * n], ends[: count * n], line_ends[:count])
+    return cuts, payloads[:count], has_backoffs, problem, at

@@ -1,0 +1,175 @@
+"""Writing a model, under one smoothing, as an ARPA file."""
+
+import contextlib
+import math
+import os
+import sys
+from collections.abc import Iterator
+from functools import partial
+from typing import BinaryIO
+
+import numpy as np
+from tqdm import tqdm
+
+from ngramd.arpa.entries import LOG_ZERO
+from ngramd.arpa.numbers import MAX_NUMBER_BYTES, write_number
+from ngramd.arpa.ordered import map_in_order
+from ngramd.arpa.words import SPACE_TOKEN, check_space_token, written_words
+from ngramd.errors import InvalidInput
+from ngramd.jit import Bytes, Floats, Ids, Integers, kernel
+from ngramd.machine import load_int64, store_int64, u
+from ngramd.query.scorer import ModelScorer
+from ngramd.smoothing.methods import METHODS, NO_NORMALISER
+from ngramd.smoothing.normalisers import find_normalisers
+from ngramd.smoothing.rule import Rule, shares
+from ngramd.store.file import advise
+from ngramd.store.output import reporting_full_disk
+from ngramd.store.search import find_ngrams
+from ngramd.store.trie import Trie, payload_of, read_ngrams
+from ngramd.text.cutting import PADDING
+from ngramd.text.files import STDIN, compressed_as_named, locate
+from ngramd.training.job import LEAST_MEMORY, Budget
+from ngramd.training.pipeline import Destination
+from ngramd.training.scratch import new_path, open_scratch, scratch_folder
+from ngramd.training.trainer import PathName
+
+_BLOCK = 1 << 15
+_CAPPED_STEP = 256  # each n-gram may touch any part of the file, which counts against the cap
+_SPACE, _TAB, _LINE_FEED = b" \t\n"
+
+
+def export_arpa(
+    scorer: ModelScorer,
+    output: PathName,
+    *,
+    space_token: str = SPACE_TOKEN,
+    memory: int | str | None = None,
+    force: bool = False,
+    progress: bool = False,
+) -> None:
+    """Write to a path or URL, compressed if so named, or to standard output for "-"."""
+    _check_method(scorer)
+    budget = Budget.within(memory)
+    words = _written_vocabulary(scorer, space_token)
+    sizes = scorer.trie.levels["nodes"][1 : scorer.order + 1].tolist()
+    is_capped = len(scorer.contents.memory) > budget.memory - LEAST_MEMORY
+    if is_capped:
+        advise(scorer.contents.memory, "MADV_NOHUGEPAGE")  # a huge page would count whole
+
+    def lines(n: int, nodes: range) -> Bytes:
+        step, columns = _CAPPED_STEP if is_capped else len(nodes), []
+        for first in nodes[::step]:
+            columns.append(_entries(scorer, n, np.arange(first, min(first + step, nodes.stop))))
+            scorer.contents.release_pages(budget.resident_limit)
+        ngrams, probabilities, backoffs = map(np.concatenate, zip(*columns, strict=True))
+        return _format(ngrams, probabilities, backoffs, *words)
+
+    with (
+        _writing(os.fspath(output), force) as file,
+        tqdm(
+            desc="Writing", total=sum(sizes), unit=" n-grams", unit_scale=True, disable=not progress
+        ) as bar,
+    ):
+        counts = "".join(f"ngram {n}={size}\n" for n, size in enumerate(sizes, 1))
+        file.write(f"\\data\\\n{counts}".encode())
+        for n, size in enumerate(sizes, 1):
+            file.write(f"\n\\{n}-grams:\n".encode())
+            blocks = [range(size)[first : first + _BLOCK] for first in range(0, size, _BLOCK)]
+            texts = map_in_order(partial(lines, n), blocks, budget.threads)
+            for block, text in zip(blocks, texts, strict=True):
+                file.write(text.data)
+                bar.update(len(block))
+        file.write(b"\n\\end\\\n")
+
+
+def _check_method(scorer: ModelScorer) -> None:
+    method = scorer.smoothing.method
+    if not method.exportable:
+        names = [name for name, other in METHODS.items() if other.exportable and other.formula]
+        raise InvalidInput(
+            f"{method.name} cannot be exported as ARPA. Choose one of {', '.join(names)}.",
+            "smoothing",
+        )
+
+
+def _written_vocabulary(scorer: ModelScorer, space_token: str) -> tuple[Bytes, Integers]:
+    """Every word with a space after it, and where each starts."""
+    check_space_token(space_token)
+    words = map(scorer.vocabulary.word, range(len(scorer.vocabulary)))
+    written = bytearray()
+    for word in written_words(words, scorer.tokenizer, space_token):
+        written += f"{word} ".encode()
+    written += PADDING
+    text = np.frombuffer(written, np.uint8)
+    return text, np.append(0, np.flatnonzero(text == _SPACE) + 1)
+
+
+@contextlib.contextmanager
+def _writing(output: str, force: bool) -> Iterator[BinaryIO]:
+    if output == STDIN:
+        yield sys.stdout.buffer
+        return
+    destination = Destination(output, force)
+    destination.check()
+    with reporting_full_disk(output), scratch_folder(destination.folder) as staging:
+        draft = new_path(staging)
+        with open_scratch(draft, "wb") as raw, compressed_as_named(raw, output, "w") as file:
+            yield file
+        destination.check()
+        file_system, finished = locate(draft)
+        file_system.mv(finished, locate(output)[1])
+
+
+def _entries(scorer: ModelScorer, n: int, nodes: Integers) -> tuple[Ids, Floats, Floats]:
+    """The words, probability and backoff weight of some nodes of level n."""
+    trie, rule, vocabulary = scorer.trie, scorer.rule, scorer.vocabulary
+    ngrams = read_ngrams(trie, n, nodes)
+    history = np.tile(np.arange(n, dtype=np.uint8), len(nodes))
+    probabilities = scorer.probabilities(ngrams.ravel(), history)[0][n - 1 :: n]
+    if n == 1:
+        probabilities[
+            (nodes == vocabulary.bos) | (nodes == vocabulary.eos) & (not scorer.has_eos)
+        ] = 0
+    if n == scorer.order:
+        return ngrams, probabilities, np.ones(len(nodes))
+    normalisers = np.ones(len(nodes))
+    if rule.normaliser != NO_NORMALISER:
+        shorter = find_ngrams(trie, ngrams[:, 1:].copy())
+        normalisers = find_normalisers(trie, rule, n + 1, nodes, shorter)
+    return ngrams, probabilities, _backoffs(trie, rule, n, nodes, normalisers)
+
+
+@kernel
+def _backoffs(trie: Trie, rule: Rule, n: int, contexts: Integers, normalisers: Floats) -> Floats:
+    """What an unseen word inherits after each context. It is 1 where no word is unseen."""
+    backoffs = np.empty(len(contexts))
+    for index, context in enumerate(contexts):
+        payload = payload_of(trie, trie.levels[n], context)
+        inherited = shares(trie, rule, n + 1, 0.0, payload, normalisers[index])[1]
+        backoffs[index] = inherited if 0 < inherited < math.inf else 1.0
+    return backoffs
+
+
+@kernel
+def _format(
+    ngrams: Ids, probabilities: Floats, backoffs: Floats, words: Bytes, offsets: Integers
+) -> Bytes:
+    size = len(ngrams) * (2 * MAX_NUMBER_BYTES + 2) + len(PADDING)
+    for token in ngrams.reshape(-1):
+        size += offsets[u(token + 1)] - offsets[u(token)]
+    text, at = np.empty(size, np.uint8), 0
+    for row, probability in enumerate(probabilities):
+        at = write_number(text, at, min(math.log10(probability), 0.0) if probability else LOG_ZERO)
+        text[at] = _TAB
+        at += 1
+        for column in range(ngrams.shape[1]):
+            word = u(ngrams[row, column])
+            start, length = offsets[word], offsets[word + u(1)] - offsets[word]
+            for step in range(0, length, 8):
+                store_int64(text, at + step, load_int64(words, start + step))
+            at += length
+        if backoffs[row] != 1:
+            text[at - 1] = _TAB
+            at = write_number(text, at, math.log10(backoffs[row])) + 1
+        text[at - 1] = _LINE_FEED
+    return text[:at]
