@@ -86,6 +86,33 @@ def document_perplexities(
 ) -> tuple[Perplexity, list[Perplexity]]:
     """The figures of all documents together, and of each."""
     refuse_one_string(documents, "documents")
+    return next(running_perplexities(scorer, [documents], prose, bos, eos, oov_penalty))
+
+
+def running_perplexities(
+    scorer: Scorer,
+    batches: Iterable[Iterable[str]],
+    prose: bool = False,
+    bos: bool | None = None,
+    eos: bool | None = None,
+    oov_penalty: float = 0.0,
+) -> Iterator[tuple[Perplexity, list[Perplexity]]]:
+    """For each batch of documents, the figures of all so far, and of each in the batch."""
+    total = np.zeros(_MATCHES + scorer.order)
+    for documents in batches:
+        tallies = _document_tallies(scorer, documents, prose, bos, eos, oov_penalty)
+        total += tallies.sum(axis=0)
+        yield _figures(total.tolist()), list(map(_figures, tallies.tolist()))
+
+
+def _document_tallies(
+    scorer: Scorer,
+    documents: Iterable[str],
+    prose: bool,
+    bos: bool | None,
+    eos: bool | None,
+    oov_penalty: float,
+) -> Floats:
     split = split_sentences if prose else split_lines
     sentences: list[str] = []
     sizes = []
@@ -100,7 +127,7 @@ def document_perplexities(
     for tallies in _sentence_tallies(scorer, sentences, bos, eos, oov_penalty):
         np.add.at(totals, owners[: len(tallies)], tallies)
         owners = owners[len(tallies) :]
-    return _figures(totals.sum(axis=0).tolist()), list(map(_figures, totals.tolist()))
+    return totals
 
 
 def refuse_unnormalized(scorer: Scorer) -> None:

@@ -128,7 +128,8 @@ def _likeliest_layout(sample: list[str]) -> RowReader:
         return sum(_reads(layout, line) for line in sample)
 
     # Plain tables would read Google's rows too, with the year as a word.
-    for layout in (google_books_by_cell, *map(GoogleBooksRows, "\t;,")):
+    google: list[RowReader] = [google_books_by_cell, *map(GoogleBooksRows, "\t;,")]
+    for layout in google:
         if rows_read(layout) * 2 > len(sample):
             return layout
     # Spaces would read tabbed rows too, and take a title that ends in a year for a row.

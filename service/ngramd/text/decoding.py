@@ -30,9 +30,9 @@ def find_encoding(label: str) -> webencodings.Encoding:
     )
 
 
-def decode(chunks: Iterable[bytes], encoding: str) -> Iterator[str]:
+def decode(chunks: Iterable[bytes], encoding: str, to_lf: bool = True) -> Iterator[str]:
     """Decode a stream, with every line ending as LF. A byte order mark overrides `encoding`."""
-    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    newlines = io.IncrementalNewlineDecoder(None, translate=to_lf)
     line = 1
     try:
         pieces, _ = webencodings.iter_decode(chunks, find_encoding(encoding), errors="strict")

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from glob import has_magic
+from itertools import chain
 from pathlib import Path
 
 import orjson
@@ -98,9 +99,13 @@ def read_text(part: Part, reading: Reading, block_bytes: int = BLOCK_BYTES) -> I
 
 
 def read_sentences(paths: Iterable[str], reading: Reading) -> Iterator[str]:
+    return chain.from_iterable(read_batches(paths, reading))
+
+
+def read_batches(paths: Iterable[str], reading: Reading) -> Iterator[list[str]]:
+    """Lists of the sentences that are not blank, as they become available."""
     for path in paths:
-        for block in read_text(Part(path), reading):
-            yield from split_lines(block)
+        yield from map(split_lines, read_text(Part(path), reading))
 
 
 def read_documents(paths: Iterable[str], reading: Reading) -> Iterator[str]:
@@ -205,11 +210,11 @@ def _json_records(
     for block in whole_lines(pieces):
         lines = block.split("\n")
         numbered = enumerate(lines, first)
-        yield [_json_record(line, field, number) for number, line in numbered if not is_blank(line)]
+        yield [json_record(line, field, number) for number, line in numbered if not is_blank(line)]
         first += len(lines) - 1
 
 
-def _json_record(line: str, field: str, number: int) -> tuple[dict[str, object], str]:
+def json_record(line: str, field: str, number: int) -> tuple[dict[str, object], str]:
     try:
         record = orjson.loads(line)
     except orjson.JSONDecodeError as error:

@@ -1,0 +1,3 @@
+from ngramd.cli.main import main
+
+main(prog_name="ngramd")

@@ -1,0 +1,49 @@
+"""`ngramd info`, and what is said of a new model."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ngramd.cli import options
+from ngramd.cli.output import write_json, write_record
+
+if TYPE_CHECKING:
+    from ngramd.model import Model
+
+
+@click.command()
+@click.argument("model")
+@options.as_json
+def info(model: str, as_json: bool) -> None:
+    """Verify a model and describe it."""
+    write_record(_describe(options.open_model(model), model), as_json)
+
+
+def announce(model: "Model", path: str, as_json: bool) -> None:
+    description = _describe(model, path)
+    if as_json:
+        write_json([description])
+        return
+    summary = "order {order}, {vocabulary_size:,} words, {total:,} n-grams, {bytes:,} bytes"
+    total = sum(description["ngrams"])
+    click.echo(f"Wrote {path}: {summary.format(total=total, **description)}.", err=True)
+    method = model.smoothing["name"]
+    if orders := description["fallback_discounts"].get(method):
+        listed = ", ".join(map(str, orders))
+        click.echo(
+            f"The counts give no {method} discounts at order {listed}, so fixed ones are used.",
+            err=True,
+        )
+    if description["source"] == "counts":
+        click.echo(
+            "Shorter n-grams that the files do not list were derived from the longer ones. "
+            f"The model offers {', '.join(description['smoothings'])}.",
+            err=True,
+        )
+
+
+def _describe(model: "Model", path: str) -> dict[str, Any]:
+    from ngramd.model import model_name
+
+    return {"name": model_name(path) or Path(path).name, **model.info()}
