@@ -14,7 +14,9 @@ METHODS = ["katz", "witten_bell", "absolute_discounting", "kneser_ney", "modifie
 def corpus(seed, size, words=60):
     choose = random.Random(seed)
     vocabulary, weights = [f"w{n}" for n in range(words)], [1 / (n + 1) for n in range(words)]
-    return [" ".join(choose.choices(vocabulary, weights, k=choose.randint(1, 9))) for _ in range(size)]
+    return [
+        " ".join(choose.choices(vocabulary, weights, k=choose.randint(1, 9))) for _ in range(size)
+    ]
 
 
 HELD_OUT = [*corpus(2, 100, words=65), *corpus(1, 30), ""]
@@ -41,7 +43,9 @@ def test_the_file_holds_the_models_scores(model, tmp_path, method, order):
     back = round_trip(chosen, tmp_path)
     formula = BackoffModel((tmp_path / "model.arpa").read_text())
     assert formula.order == order
-    assert np.allclose([formula.score(s.split()) for s in HELD_OUT], logs(chosen), rtol=0, atol=1e-5)
+    assert np.allclose(
+        [formula.score(s.split()) for s in HELD_OUT], logs(chosen), rtol=0, atol=1e-5
+    )
     assert np.allclose(logs(back), logs(chosen), rtol=0, atol=1e-5)
 
 
@@ -52,7 +56,9 @@ def test_kenlm_gives_the_same_scores(model, tmp_path, method):
 
     model.export(tmp_path / "model.arpa", smoothing=method)
     peer = kenlm.Model(str(tmp_path / "model.arpa"))
-    assert np.allclose(list(map(peer.score, HELD_OUT)), logs(model.using(method)), rtol=0, atol=1e-4)
+    assert np.allclose(
+        list(map(peer.score, HELD_OUT)), logs(model.using(method)), rtol=0, atol=1e-4
+    )
 
 
 def test_the_worked_example(tmp_path):

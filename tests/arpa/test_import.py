@@ -207,5 +207,7 @@ def test_load_converts_once_until_the_file_changes(tmp_path, monkeypatch):
     ngramd.load(source)
     assert converted.stat().st_mtime_ns == made
     source.write_text(ARPA.replace("-0.4", "-1.40"))
-    assert math.isclose(ngramd.load(source).score(["owls hunt"]).log10_probability[0], -1.95, abs_tol=1e-5)
+    assert math.isclose(
+        ngramd.load(source).score(["owls hunt"]).log10_probability[0], -1.95, abs_tol=1e-5
+    )
     assert len(list(tmp_path.glob("cache/arpa/*.ngram"))) == 1

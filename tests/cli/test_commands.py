@@ -129,7 +129,9 @@ def test_export_and_import(ngramd):
 def test_correct_and_segment(ngramd):
     ngramd("train", "-", "-o", "owls.ngram", stdin="owls hunt mice\ncats nap\n" * 30)
     text = "\ufeffOwls  hnut mice\r\n\r\n🎉 42".encode()
-    assert ngramd("correct", "owls.ngram", stdin=text).stdout_bytes == text.replace(b"hnut", b"hunt")
+    assert ngramd("correct", "owls.ngram", stdin=text).stdout_bytes == text.replace(
+        b"hnut", b"hunt"
+    )
     assert ngramd("correct", "owls.ngram", "--ignore", "hnut", stdin=text).stdout_bytes == text
     first, second = objects(ngramd("correct", "owls.ngram", "--json", stdin=text))
     assert ([edit["start"] for edit in first["edits"]], second["edits"]) == ([6], [])

@@ -138,9 +138,11 @@ def test_standard_input(monkeypatch):
 
 
 @pytest.mark.parametrize(("name", "pack"), [("a.gz", gzip.compress), ("a.xz", lzma.compress)])
-def test_a_cut_archive_is_refused(tmp_path, name, pack):
-    with pytest.raises(UnreadableFile, match="cut short"):
-        sentences(saved(tmp_path, pack(TEXT.encode())[:-9], name))
+def test_a_cut_or_damaged_archive_is_refused(tmp_path, name, pack):
+    packed = pack(TEXT.encode())
+    for content in packed[:-9], packed[:10] + b"\xff" * 40, TEXT:
+        with pytest.raises(UnreadableFile, match="cut short or damaged"):
+            sentences(saved(tmp_path, content, name))
 
 
 def test_json_lines_give_documents_or_their_sentences(tmp_path):

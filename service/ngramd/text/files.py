@@ -1,10 +1,7 @@
 """Opening local files, URLs and standard input, compressed or not."""
 
 import contextlib
-import lzma
 import sys
-import zipfile
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -16,8 +13,6 @@ from fsspec.utils import infer_compression
 from ngramd.errors import UnreadableFile
 
 STDIN = "-"
-
-_DAMAGE = (EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
 
 
 def is_url(path: str) -> bool:
@@ -105,9 +100,10 @@ def _explained(path: str) -> Iterator[None]:
         yield
     except FileNotFoundError as error:
         raise UnreadableFile(f"Cannot find {path}. Check its name.") from error
-    except _DAMAGE as error:
-        raise UnreadableFile(
-            f"Cannot decompress {path}: {error}. It is cut short or damaged; fetch it again."
-        ) from error
-    except OSError as error:
-        raise UnreadableFile(f"Cannot read {path}: {error.strerror or error}.") from error
+    except (UnreadableFile, MemoryError):
+        raise
+    except Exception as error:  # each decompressor and each storage has exceptions of its own
+        reason = getattr(error, "strerror", None) or error
+        is_damaged = is_compressed(path) and reason is error
+        remedy = " It may be cut short or damaged: get it again." * is_damaged
+        raise UnreadableFile(f"Cannot read {path}: {reason}.{remedy}") from error

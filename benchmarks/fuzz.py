@@ -1,0 +1,143 @@
+"""Feed mutated ARPA, count and model files to their readers, with Numba's bounds checks on.
+
+    python -m benchmarks.fuzz SECONDS [--readers arpa counts model] [--seed N]
+
+SECONDS is for each reader. A file must be refused with an NgramdError, or give a model that
+answers. Any other is a finding, and is kept in the --findings folder.
+"""
+
+import argparse
+import gzip
+import logging
+import os
+import random
+import re
+import sys
+import tempfile
+import time
+import traceback
+import warnings
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+import ngramd
+
+SENTENCES = ["owls hunt mice", "owls hunt voles at night", "möss nap", "owls nap <unk>"]
+COUNT_FILES = [
+    b"owls\t9\nhunt\t5\n<S> owls\t4\nowls hunt\t3\nowls hunt mice\t2\nmice </S>\t1\n",
+    b'Title\nngram,freq\nowls hunt,30\n"yes , owls",2\nowls nap,"1,000"\n',
+    b"owls hunt\t1990\t4\t2\nowls hunt\t1991\t1\t1\n_START_ owls\t1991\t3\t1\n",
+    b"owls\t1990,4,2\t1991,1,1\nowls hunt\t1990,2,1\n",
+    b"owls 3\nowls hunt 2\nowls hunt mice 1\n",
+]
+FRAGMENTS = [
+    *(b"", b" ", b"\t", b"\n", b"\r", b"\0", b"\x0b", b"\xff", b"\xef\xbb\xbf", b"\\", b'"', b","),
+    *(b"0", b"1", b"-0", b"-99", b"99", b"-1e308", b"1e999", b"-inf", b"nan", b"9" * 15, b"9" * 19),
+    *(b"<s>", b"</s>", b"<unk>", b"<UNK>", b"owls", b"\\end\\", b"\\2-grams:", b"a " * 13, b";"),
+]
+
+
+def mutate(content, choose):
+    """Change a few bytes, fields or lines."""
+    for _ in range(choose.choice([1, 1, 1, 2, 4])):
+        unit = choose.choice([rb"(?s).", rb"\S+|\s", rb"\S+|\s", rb".*\n|.+"])
+        parts = re.findall(unit, content) or [b""]
+        here, there = choose.randrange(len(parts)), choose.randrange(len(parts))
+        match choose.randrange(10):
+            case 0:
+                del parts[here:]
+            case 1:
+                parts[here] = choose.randbytes(1)
+            case 2 | 3:
+                parts[here], parts[there] = parts[there], parts[here]
+            case 4 | 5:
+                parts[here] = parts[there]
+            case 6:
+                parts.insert(here, choose.choice(FRAGMENTS))
+            case _:
+                parts[here] = choose.choice(FRAGMENTS)
+        content = b"".join(parts)
+    return content
+
+
+def question(model, folder):
+    for name in model.info()["smoothings"]:
+        chosen = model.using(name)
+        logs = chosen.score([*SENTENCES, "", "zz owls"], detail=True).log10_probability
+        assert not np.isnan(logs).any() and (logs < np.inf).all(), f"{name} gives {logs}"
+        chosen.next("owls", k=3)
+        total = sum(word.probability for word in chosen.next("owls hunt", k=None).words)
+        if name not in ("mle", "stupid_backoff", "stored"):
+            assert abs(total - 1) < 1e-6, f"{name} sums to {total}"
+    model.generate(seed=0, max_tokens=5)
+    model.export(folder / "export.arpa", force=True)
+    try:
+        ngramd.import_arpa(folder / "export.arpa", folder / "export.ngram", force=True)
+    except ngramd.NgramdError as error:
+        raise AssertionError("its export cannot be imported") from error
+
+
+def readers(folder):
+    """For each reader, its sound files and how it is called."""
+    model = ngramd.train(SENTENCES, output=folder / "sound.ngram", order=3)
+    model.export(folder / "sound.arpa")
+    return {
+        "arpa": (
+            [(folder / "sound.arpa").read_bytes()],
+            lambda path: ngramd.import_arpa(path, folder / "imported.ngram", force=True),
+        ),
+        "counts": (COUNT_FILES, lambda path: ngramd.train(files=path, counts=True)),
+        "model": ([(folder / "sound.ngram").read_bytes()], ngramd.load),
+    }
+
+
+def fuzz(name, samples, read, seconds, choose, folder, findings):
+    for sample in samples:  # sound files must pass, and compile the kernels
+        (folder / "input").write_bytes(sample)
+        question(read(folder / "input"), folder)
+    outcomes, deadline = Counter(), time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        sample, packed = choose.choice(samples), choose.random() < 0.05
+        content = mutate(gzip.compress(sample, mtime=0) if packed else sample, choose)
+        path = folder / ("input.gz" if packed else "input")
+        path.unlink(missing_ok=True)  # an earlier model may still map it
+        path.write_bytes(content)
+        try:
+            question(read(path), folder)
+            outcomes["read"] += 1
+        except ngramd.NgramdError:
+            outcomes["refused"] += 1
+        except Exception:
+            outcomes["findings"] += 1
+            findings.mkdir(parents=True, exist_ok=True)
+            kept = findings / f"{name}-{outcomes['findings']}{path.suffix}"
+            kept.write_bytes(content)
+            print(kept, traceback.format_exc(-1), file=sys.stderr)
+    print(name, dict(outcomes))
+    return outcomes["findings"]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("seconds", type=float)
+    names = ["arpa", "counts", "model"]
+    parser.add_argument("--readers", nargs="+", choices=names, default=names)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--findings", type=Path, default=Path("fuzz-findings"))
+    given = parser.parse_args()
+    os.environ["NUMBA_BOUNDSCHECK"] = "1"  # ngramd imports Numba on first use
+    logging.disable(logging.WARNING)
+    warnings.simplefilter("error", RuntimeWarning)
+    choose, found = random.Random(given.seed), 0
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        cases = readers(folder)
+        for reader in given.readers:
+            found += fuzz(reader, *cases[reader], given.seconds, choose, folder, given.findings)
+    sys.exit(found > 0)
+
+
+if __name__ == "__main__":
+    main()
