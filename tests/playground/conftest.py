@@ -1,0 +1,79 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import ngramd
+from benchmarks.mixed_load import serving_afresh
+from tests.playground.samples import ARPA, MARKUP, OWLS
+
+_QUIET_BROWSER = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+]
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def models(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models")
+    ngramd.train(OWLS, order=3, output=folder / "owls.ngram")
+    ngramd.train(OWLS, order=4, tokenizer="characters", output=folder / "letters.ngram")
+    marked_up = [["say", "<img/src=x/onerror=alert(1)>"], ["say", "<b>bold</b>", "&amp;"]]
+    ngramd.train(marked_up, order=2, tokenizer="whitespace", output=folder / f"{MARKUP}.ngram")
+    (folder / "imported.arpa").write_text(ARPA)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def server(models):
+    with serving_afresh(models, 1, "--default-model", "owls", "--max-tokens", 200) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium")
+    assert chromium, "These tests need `chromium` on PATH."
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=_QUIET_BROWSER)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a server's playground. Any outside request, dialog or script error fails the test."""
+    pages, faults = [], []
+
+    def open_page(server, **device):
+        def check_request(request):
+            if not request.url.startswith(f"{server.url}/"):
+                faults.append(request.url)
+
+        def check_message(message):
+            if "Content Security Policy" in message.text:
+                faults.append(message.text)
+
+        page = browser.new_page(**device)
+        pages.append(page)
+        page.on("request", check_request)
+        page.on("console", check_message)
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.goto(server.url)
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert faults == []
+
+
+@pytest.fixture
+def page(visit, server):
+    page = visit(server)
+    expect(page.locator("main")).to_have_attribute("aria-busy", "false")
+    return page
