@@ -126,7 +126,7 @@ def score(
 
 
 def refuse_one_string(items: object, field: str) -> None:
-    if isinstance(items, str | bytes):
+    if isinstance(items, str | bytes) or not hasattr(items, "__iter__"):
         raise InvalidInput(f"{field} must be a list: put a single one in brackets.", field)
 
 
