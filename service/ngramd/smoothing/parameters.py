@@ -21,6 +21,7 @@ class Parameter:
     default: float | None  # None when it depends on the model
     schema: dict[str, Any]  # in JSON Schema
     check: Callable[[Any, int], Any]  # takes the value and the order; returns its canonical form
+    largest: float | tuple[float, ...] = 1  # how far tuning may raise it
 
 
 def _invalid(message: str) -> InvalidInput:
@@ -104,7 +105,12 @@ VOCABULARY_SIZE = Parameter(
     _vocabulary_size,
 )
 K = Parameter(
-    "k", "Added to every count.", 0.1, _positive(1e300), lambda value, _: _number(value, "k")
+    "k",
+    "Added to every count.",
+    0.1,
+    _positive(1e300),
+    lambda value, _: _number(value, "k"),
+    largest=1e300,
 )
 DISCOUNT = Parameter(
     "discount",
@@ -119,6 +125,7 @@ DISCOUNTS = Parameter(
     None,
     _one_or_each_order(_list_of(_positive(3), 3, 3)),
     _discounts,
+    largest=(1, 2, 3),
 )
 WEIGHTS = Parameter(
     "weights",

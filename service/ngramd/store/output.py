@@ -33,6 +33,7 @@ def reporting_full_disk(place: object) -> Iterator[None]:
 def replacing(output: Path, force: bool) -> Iterator[BinaryIO]:
     """A file that becomes `output` if the block ends well, and otherwise vanishes."""
     refuse_existing(output, output.exists(), force)
+    output.parent.mkdir(parents=True, exist_ok=True)
     draft = output.parent / f".{uuid.uuid4().hex}.partial"
     try:
         with reporting_full_disk(output), draft.open("xb+") as file:

@@ -6,6 +6,8 @@ import numpy as np
 
 from ngramd.jit import Floats, Ids, Integers, kernel
 from ngramd.store.trie import MAX_ORDER
+from ngramd.store.word_table import ABSENT
+from ngramd.text.tokenizer import BOS
 from ngramd.training.job import Job, Report
 from ngramd.training.lexicon import Lexicon, grown
 from ngramd.training.scratch import Saved, ScratchFile
@@ -37,14 +39,14 @@ class Encoded:
 
 
 @kernel
-def _tally(kind: int, ids: Ids, ends: Ids, weights: Integers, tallies: Floats) -> None:
+def _tally(kind: int, ids: Ids, ends: Ids, weights: Integers, bos: int, tallies: Floats) -> None:
     start = 0
     for line, end in enumerate(ends):
         for token in range(start, end):
             tally, is_first = tallies[ids[token]], token == start
             if kind == SENTENCES:
                 tally[FREQUENCY] += 1
-                tally[INSIDE] += not is_first
+                tally[INSIDE] += token > start + (ids[start] == bos)
             elif kind == WINDOWS and is_first:
                 tally[FREQUENCY] += weights[line]
             elif kind in (SPELLINGS, LISTED_COUNTS):
@@ -62,9 +64,10 @@ def encode(job: Job, source: Source, report: Report) -> Encoded:
     with ScratchFile(job.scratch) as file:
         for kind, ids, ends, weights in source.read(lexicon, job.tokenizer):
             job.budget.check_vocabulary(lexicon.size)
+            bos = lexicon.intern_words([BOS.encode()])[0] if kind == SENTENCES else ABSENT
             if len(tallies) < lexicon.size:
                 tallies = grown(tallies, 3 * lexicon.size // 2)
-            _tally(kind, ids, ends, weights, tallies)
+            _tally(kind, ids, ends, weights, int(bos), tallies)
             if kind == LISTED_COUNTS:
                 lengths[np.diff(ends, prepend=0)] = True
             if kind in (LISTED_COUNTS, WINDOWS):

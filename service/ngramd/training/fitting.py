@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ngramd.jit import Flags, Floats
 
@@ -29,17 +30,20 @@ def log_loss(probabilities: Floats) -> float:
         return float(-np.log(probabilities).mean())
 
 
-def minimise(loss: Callable[[Floats], float], start: Floats) -> Floats:
+def minimise(
+    loss: Callable[[Floats], float], start: Floats, least: float, most: ArrayLike
+) -> Floats:
     """Scale one positive number at a time, further after a gain, back and less far after none."""
-    best, least = start, loss(start)
+    best, best_loss = start, loss(start)
     steps = dict.fromkeys(np.ndindex(start.shape), _FIRST_STEP)
     for _ in range(_MOST_ROUNDS):
         for index, step in list(steps.items()):
             for trial_step in (step, -step):
                 trial = best.copy()
                 trial[index] *= np.exp(trial_step)
-                if (value := loss(trial)) < least - _LEAST_GAIN:
-                    best, least = trial, value
+                trial.clip(least, most, out=trial)
+                if (value := loss(trial)) < best_loss - _LEAST_GAIN:
+                    best, best_loss = trial, value
                     steps[index] = np.clip(1.5 * trial_step, -_LONGEST_STEP, _LONGEST_STEP)
                     break
             else:

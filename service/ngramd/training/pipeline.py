@@ -72,6 +72,10 @@ def build_model(
         (plan,) = workers.run("2/6 Sorting words", [planning], "words")
         shards = _count(job, encoded, plan, layout, workers)
         provenance = {"ngramd": version("ngramd"), **(provenance or {})}
+        if job.source == COUNTS:
+            provenance["derived_orders"] = sorted(
+                {*range(1, job.order + 1)} - layout.listed_lengths
+            )
         assembling = partial(_assemble, job, plan, shards, provenance, staging, workers.progress)
         ((path, header),) = workers.run_quietly([assembling])
         destination.check()

@@ -97,7 +97,12 @@ def _job(options: Options) -> Job:
     if type(order) is not int or not 1 <= order <= MAX_ORDER:
         raise InvalidInput(f"order must be from 1 to {MAX_ORDER}, not {order}.", "order")
     prune = tuple(options.prune)
-    if len(prune) > order or any(a > b for a, b in itertools.pairwise((0, *prune))):
+    are_counts = all(isinstance(count, int) for count in prune)
+    if (
+        not are_counts
+        or len(prune) > order
+        or any(a > b for a, b in itertools.pairwise((0, *prune)))
+    ):
         raise InvalidInput(
             f"prune takes up to {order} counts, unigrams first, that start at 0 or more and never "
             "fall, such as 0,0,1.",

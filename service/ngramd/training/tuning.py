@@ -17,7 +17,7 @@ from ngramd.query.perplexity import refuse_unnormalized
 from ngramd.query.scorer import ModelScorer, Scorer
 from ngramd.query.sentences import BATCH_SENTENCES, refuse_one_string
 from ngramd.smoothing.choice import Smoothings
-from ngramd.smoothing.parameters import VOCABULARY_SIZE, WEIGHTS
+from ngramd.smoothing.parameters import SMALLEST, VOCABULARY_SIZE, WEIGHTS
 from ngramd.store.contents import ARPA, Contents, save_with_header
 from ngramd.store.output import refuse_existing
 from ngramd.store.search import find_ngrams
@@ -75,7 +75,7 @@ def tune_methods(
     With `output`, write there the model with those parameters and the best method as its default.
     """
     contents, smoothings = model.contents, Smoothings(model.contents)
-    refuse_one_string(methods, "methods")
+    refuse_one_string(methods or (), "methods")
     starts = [
         ModelScorer(contents, smoothings.choose(name, model.order))
         for name in methods or smoothings.names
@@ -132,19 +132,14 @@ def _fit_method(start: ModelScorer, smoothings: Smoothings, held_out: _HeldOut) 
 
     def loss(value: Floats) -> float:
         choice = {"name": method.name, parameter.name: value.tolist()}
-        try:
-            return held_out.loss(
-                ModelScorer(start.contents, smoothings.choose(choice, start.order))
-            )
-        except InvalidInput:  # the search has left the parameter's range
-            return np.inf
+        return held_out.loss(ModelScorer(start.contents, smoothings.choose(choice, start.order)))
 
     present = np.array(start.smoothing.description[parameter.name])
     if parameter is WEIGHTS:
         evidence = [_evidence(start, held_out, n) for n in range(1, start.order + 1)]
         best = min(present, fit_interpolation(evidence, start.rule.size), key=loss)
     else:
-        best = minimise(loss, present)
+        best = minimise(loss, present, SMALLEST, parameter.largest)
     return MethodFit(
         method.name, {parameter.name: best.tolist()}, _perplexity(before), _perplexity(loss(best))
     )
