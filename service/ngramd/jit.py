@@ -26,15 +26,13 @@ _IMPORT = re.compile(rb"^from (ngramd\.[\w.]+) import", re.MULTILINE)
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls. It releases the GIL and is cached on disk."""
-    # Numba's cache misses edits to callees in other files, so the folder's name covers them.
-    usual_folder = numba.config.CACHE_DIR
-    checked = "-checked" if numba.config.BOUNDSCHECK else ""
-    numba.config.CACHE_DIR = str(cache_folder("kernels") / (_digest(function.__module__) + checked))
-    try:
-        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
-    finally:
-        numba.config.CACHE_DIR = usual_folder
+    """Compile a function for Python or kernels to call. It releases the GIL, and is cached."""
+    return _cached(function)
+
+
+def in_place_kernel(function: Function) -> Function:
+    """A kernel that creates and returns no array, and so needs no reference counting."""
+    return _cached(function, _nrt=False)
 
 
 def helper(function: Function) -> Function:
@@ -44,6 +42,17 @@ def helper(function: Function) -> Function:
     """
     compile_ = numba.njit(no_cpython_wrapper=True, _nrt=False, forceinline=True, **_OPTIONS)
     return cast(Function, compile_(function))
+
+
+def _cached(function: Function, **options: bool) -> Function:
+    # Numba's cache misses edits to callees in other files, so the folder's name covers them.
+    usual_folder = numba.config.CACHE_DIR
+    checked = "-checked" if numba.config.BOUNDSCHECK else ""
+    numba.config.CACHE_DIR = str(cache_folder("kernels") / (_digest(function.__module__) + checked))
+    try:
+        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS, **options)(function))
+    finally:
+        numba.config.CACHE_DIR = usual_folder
 
 
 @functools.cache

@@ -23,7 +23,7 @@ LANES = 16  # 32-bit numbers in one cache line, compared at once
 _I8, _I32, _I64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 
 # Indexing with `u(i)` tells Numba that i is not negative.
-u = np.uint64
+u: Any = np.uint64
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any, reach: int = 0) -> Any:
@@ -62,6 +62,19 @@ def load_int64(typing: Any, data: Any, offset: Any) -> Any:
 
 
 @intrinsic
+def load_constant(typing: Any, records: Any, index: Any, field: Any) -> Any:
+    """A record's int64 field, by position, that never changes and so may stay in a register."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pointer = _address(context, builder, signature, args, reach=1)
+        value = builder.load(builder.gep(builder.bitcast(pointer, _I64.as_pointer()), [args[2]]))
+        value.set_metadata("invariant.load", builder.module.add_metadata([]))
+        return value
+
+    return types.int64(records, index, types.int64), build
+
+
+@intrinsic
 def store_int64(typing: Any, data: Any, offset: Any, value: Any) -> Any:
     """Write eight bytes at any offset of a byte array, little-endian."""
 
@@ -80,14 +93,19 @@ def count_at_most(typing: Any, numbers: Any, start: Any, size: Any, limit: Any) 
     """
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        vector = ir.VectorType(_I32, LANES)
-        pointer = _address(context, builder, signature, args, reach=LANES)
-        values = builder.load(builder.bitcast(pointer, vector.as_pointer()), align=4)
-        limit = builder.insert_element(vector(None), builder.trunc(args[3], _I32), _I32(0))
-        limits = builder.shuffle_vector(limit, limit, vector(None))
+        vector, (_, _, size, limit) = ir.VectorType(_I32, LANES), args
+        address = builder.ptrtoint(_address(context, builder, signature, args, reach=LANES), _I64)
+        # Numbers that lie in one cache line are read from its start, so as not to touch the next.
+        lane = builder.and_(builder.lshr(address, _I64(2)), _I64(LANES - 1))
+        in_one_line = builder.icmp_signed("<=", builder.add(lane, size), _I64(LANES))
+        skipped = builder.and_(lane, builder.sext(in_one_line, _I64))
+        address = builder.sub(address, builder.shl(skipped, _I64(2)))
+        values = builder.load(builder.inttoptr(address, vector.as_pointer()), align=4)
+        limits = builder.insert_element(vector(None), builder.trunc(limit, _I32), _I32(0))
+        limits = builder.shuffle_vector(limits, limits, vector(None))
         passed = builder.bitcast(builder.icmp_signed("<=", values, limits), ir.IntType(LANES))
-        wanted = builder.sub(builder.shl(_I64(1), args[2]), _I64(1))
-        return builder.ctpop(builder.and_(builder.zext(passed, _I64), wanted))
+        passed = builder.lshr(builder.zext(passed, _I64), skipped)
+        return builder.ctpop(builder.and_(passed, builder.sub(builder.shl(_I64(1), size), _I64(1))))
 
     return types.int64(numbers, start, types.int64, types.int64), build
 

@@ -14,7 +14,7 @@ from ngramd.machine import prefetch
 from ngramd.query.distribution import Context, node_value, raised
 from ngramd.smoothing.rule import Rule, view_at
 from ngramd.store.search import Searches, find_children, new_searches, set_search
-from ngramd.store.trie import TIER_BITS, Trie, peak_of, peak_value, prefetch_link
+from ngramd.store.trie import TIER_BITS, Trie, level_at, peak_of, peak_value, prefetch_link
 
 _OFFERS_PER_ROUND = 4
 _INDEX_BITS, _TIER_FIELD = 40, 7
@@ -124,15 +124,18 @@ def _new_frontier(
 
 
 @helper
-def _bound(trie: Trie, rule: Rule, context: Context, frontier: _Frontier) -> float:
+def _bound(
+    trie: Trie, rule: Rule, context: Context, frontier: _Frontier, least_unigram: int
+) -> float:
     """No word that has not been offered is likelier than this."""
     bound = 1 / rule.size
-    for entry in range(len(context.orders)):
+    for entry, n in enumerate(context.orders):
         lower, largest = bound, 0.0
         if frontier.sizes[entry]:
             largest = peak_value(frontier.heaps[frontier.bases[entry]] >> _PEAK_SHIFT)
         bound = raised(trie, rule, context, entry, largest, lower)
-        for count in range(int(min(largest, rule.irregular_counts)) + 1):
+        least = least_unigram if n == 1 else 0
+        for count in range(least, int(min(largest, rule.irregular_counts)) + 1):
             # This is NaN where no word has a count of 0, and then it must lose.
             smaller = raised(trie, rule, context, entry, float(count), lower)
             bound = smaller if smaller > bound else bound
@@ -167,7 +170,7 @@ def _judge(
             offers.start[index], offers.stop[index] = context.starts[entry], context.stops[entry]
         find_children(trie, n, offers, count)
         for index in range(count):
-            prefetch_link(trie, trie.levels[n], offers.node[index])
+            prefetch_link(trie, level_at(trie, n), offers.node[index])
         for index in range(count):
             value = node_value(trie, rule, n, offers.node[index])
             probabilities[index] = raised(trie, rule, context, entry, value, probabilities[index])
@@ -194,15 +197,21 @@ def best_words(
     first_word: int,
     end_word: int,
     k: int,
+    least_unigram: int,
 ) -> tuple[Ids, Floats]:
-    """The k > 0 likeliest ids from `first_word` to `end_word` of kind `least_kind` or above."""
+    """The k > 0 likeliest ids from `first_word` to `end_word` of kind `least_kind` or above.
+
+    `least_unigram` is 1 if each of those has a count, and else 0.
+    """
     frontier = _new_frontier(trie, rule, context, first_word, end_word)
     best = _Best(np.full(k + 1, -1, np.int32), np.full(k + 1, -1.0))
     room = max(_OFFERS_PER_ROUND * len(context.orders), k)
     offers, probabilities = new_searches(room), np.empty(room)
     offered = np.zeros(len(kinds) // 8 + 1, np.uint8)
     exhausted = False
-    while not exhausted and best.probabilities[k - 1] <= _bound(trie, rule, context, frontier):
+    while not exhausted:
+        if best.probabilities[k - 1] > _bound(trie, rule, context, frontier, least_unigram):
+            break
         count, exhausted = 0, True
         for entry, n in enumerate(context.orders):
             for _ in range(_OFFERS_PER_ROUND):

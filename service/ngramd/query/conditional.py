@@ -5,23 +5,28 @@ import numpy as np
 from ngramd.jit import Bytes, Floats, Ids, Integers, helper, kernel
 from ngramd.machine import u
 from ngramd.query.matching import Matches, match_block, new_matches
-from ngramd.smoothing.methods import NO_NORMALISER
+from ngramd.smoothing.methods import NO_NORMALISER, SEEN_CONTEXTS
 from ngramd.smoothing.normalisers import find_normalisers
-from ngramd.smoothing.rule import Rule, applies, needs_normaliser, ngram_value, shares
-from ngramd.store.trie import MISSING, Trie
+from ngramd.smoothing.rule import (
+    Rule,
+    for_each_formula,
+    needs_normaliser,
+    ngram_value,
+    reaches_unseen,
+    shares,
+)
+from ngramd.store.trie import Trie
 
 BLOCK = 512  # enough tokens to overlap their cache misses, few enough to stay in the cache
 
 
 @helper
-def _cells_of_order(rule: Rule, n: int, matches: Matches, first: int, last: int) -> int:
-    """List in `found` the cells in whose probability order n has a say. Returns their number."""
-    contexts, cells = matches.node[n - 1], matches.found
+def _list_reached(rule: Rule, n: int, matches: Matches, size: int) -> int:
+    """List in `found` the cells that order n reaches, seen or not. Returns their number."""
     count = 0
-    for cell in range(u(first), u(last + 1)):
-        history = matches.history[cell]
-        cells[u(count)] = cell
-        count += applies(rule, n, history, (history >= n - 1) & (contexts[cell - u(1)] != MISSING))
+    for cell in range(u(1), u(size + 1)):
+        matches.found[u(count)] = cell
+        count += reaches_unseen(rule, n, matches.history[cell])
     return count
 
 
@@ -44,10 +49,11 @@ def set_normalisers(
         normalisers[owners[index]] = found[index]
 
 
+@for_each_formula
 @helper
 def _smooth(
-    trie: Trie,
     rule: Rule,
+    trie: Trie,
     n: int,
     matches: Matches,
     cells: Integers,
@@ -75,15 +81,17 @@ def conditional_probabilities(
         # A block begins with the previous block's last tokens, as context only.
         overlap, end = min(start, rule.order - 1), min(start + BLOCK, len(ids))
         match_block(trie, rule, ids[start - overlap : end], history[start - overlap : end], matches)
-        first, last = overlap + 1, overlap + end - start
-        for cell in range(u(first), u(last + 1)):
+        size = overlap + end - start
+        for cell in range(u(size + 1)):
             block[cell] = 1 / rule.size
         for n in range(1, rule.order + 1):
-            cells = matches.found[: _cells_of_order(rule, n, matches, first, last)]
+            cells = matches.continued[n][: matches.continued_sizes[n]]
+            if rule.reach != SEEN_CONTEXTS:
+                cells = matches.found[: _list_reached(rule, n, matches, size)]
             if rule.normaliser != NO_NORMALISER:
                 set_normalisers(trie, rule, n, matches, cells, normalisers)
-            _smooth(trie, rule, n, matches, cells, normalisers, block)
+            _smooth(rule, (trie, n, matches, cells, normalisers, block))
         for step in range(u(end - start)):
-            probabilities[u(start) + step] = block[u(first) + step]
-            lengths[u(start) + step] = matches.length[u(first) + step]
+            probabilities[u(start) + step] = block[u(overlap + 1) + step]
+            lengths[u(start) + step] = matches.length[u(overlap + 1) + step]
     return probabilities, lengths

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngramd.jit import Floats, Ids, Integers, helper, kernel
+from ngramd.jit import Floats, Ids, Integers, helper, in_place_kernel, kernel
 from ngramd.query.conditional import set_normalisers
 from ngramd.query.matching import match_block, new_matches
-from ngramd.smoothing.methods import NO_NORMALISER
-from ngramd.smoothing.rule import Rule, applies, ngram_value, shares
-from ngramd.store.trie import MISSING, Trie, first_child, payload_of
+from ngramd.smoothing.methods import NO_NORMALISER, SEEN_CONTEXTS
+from ngramd.smoothing.rule import Rule, ngram_value, reaches_unseen, shares
+from ngramd.store.trie import MISSING, Trie, first_child, level_at, payload_of
 
 
 class Context(NamedTuple):
@@ -38,12 +38,13 @@ def find_context(trie: Trie, rule: Rule, words: Ids) -> Context:
     count = 0
     for n in range(1, length + 2):
         node = matches.node[n - 1, length]
-        if not applies(rule, n, length, node != MISSING):
+        is_seen = rule.reach == SEEN_CONTEXTS and node != MISSING
+        if not (is_seen or reaches_unseen(rule, n, length)):
             continue
         rows[0, count], rows[1, count], rows[2, count] = n, node, matches.payload[n - 1, length]
         if node != MISSING:
-            rows[3, count] = first_child(trie, trie.levels[n - 1], node)
-            rows[4, count] = first_child(trie, trie.levels[n - 1], node + 1)
+            rows[3, count] = first_child(trie, level_at(trie, n - 1), node)
+            rows[4, count] = first_child(trie, level_at(trie, n - 1), node + 1)
         if rule.normaliser != NO_NORMALISER:
             set_normalisers(trie, rule, n, matches, next_cell, by_cell)
             normalisers[count] = by_cell[length + 1]
@@ -58,7 +59,7 @@ def find_context(trie: Trie, rule: Rule, words: Ids) -> Context:
     )
 
 
-@kernel
+@in_place_kernel
 def raised(
     trie: Trie, rule: Rule, context: Context, entry: int, value: float, lower: float
 ) -> float:
@@ -70,7 +71,7 @@ def raised(
 
 @helper
 def node_value(trie: Trie, rule: Rule, n: int, node: int) -> float:
-    payload = payload_of(trie, trie.levels[n], node) if node != MISSING else 0
+    payload = payload_of(trie, level_at(trie, n), node) if node != MISSING else 0
     return ngram_value(trie, rule, n, payload)
 
 

@@ -4,15 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngramd.jit import Bytes, Ids, Integers, helper, kernel
+from ngramd.jit import Bytes, Ids, Integers, helper, in_place_kernel, kernel
 from ngramd.machine import prefetch, u
 from ngramd.smoothing.rule import Rule, view_at
 from ngramd.store.search import Searches, find_children, new_searches, set_search
 from ngramd.store.trie import (
     MISSING,
+    RAW,
     Trie,
     first_child,
     is_listed,
+    level_at,
     payload_of,
     prefetch_link,
     statistics_index,
@@ -28,45 +30,61 @@ class Matches(NamedTuple):
     word: Integers  # cell i + 1: the token
     history: Integers  # cell i + 1: the number of tokens before it in its sentence
     found: Integers  # working space: the cells of one order that hold a node
+    continued: Integers  # row n lists the cells whose context at order n is in the trie
+    continued_sizes: Integers
     searches: Searches
 
 
 @kernel
 def new_matches(trie: Trie, order: int, size: int) -> Matches:
     """Room for blocks of `size` tokens."""
-    node = np.empty((order + 1, size + 2), np.int64)
-    payload = np.empty((order + 1, size + 2), np.int64)
-    for cell in range(size + 2):
-        node[0, cell], payload[0, cell] = 0, payload_of(trie, trie.levels[0], 0)
-    rows = np.empty((4, size + 2), np.int64)
-    return Matches(node, payload, rows[0], rows[1], rows[2], rows[3], new_searches(size))
+    tables = np.empty((3, order + 1, size + 2), np.int64)
+    node, payload, continued = tables[0], tables[1], tables[2]
+    root = payload_of(trie, level_at(trie, 0), 0)
+    for cell in range(u(size + 2)):
+        node[0, cell], payload[0, cell], continued[1, cell] = 0, root, cell + u(1)
+    rows = np.empty((5, max(size + 2, order + 1)), np.int64)
+    return Matches(
+        node, payload, rows[0], rows[1], rows[2], rows[3], continued, rows[4], new_searches(size)
+    )
 
 
 @helper
-def _read_payloads(trie: Trie, rule: Rule, n: int, matches: Matches, found: int) -> None:
-    level, nodes, payloads = trie.levels[n], matches.node[n], matches.payload[n]
-    for cell in matches.found[:found]:
-        payload = payloads[u(cell)] = payload_of(trie, level, nodes[u(cell)])
-        prefetch(trie.statistics, statistics_index(level, payload, view_at(rule, n)))
-        prefetch(trie.statistics, statistics_index(level, payload, view_at(rule, n + 1)))
-        if is_listed(payload):
-            matches.length[u(cell)] = n
+def _read_payload(trie: Trie, rule: Rule, n: int, matches: Matches, cell: int, node: int) -> None:
+    level = level_at(trie, n)
+    payload = matches.payload[u(n), u(cell)] = payload_of(trie, level, node)
+    prefetch(trie.statistics, statistics_index(level, payload, view_at(rule, n)))
+    if n + 1 == rule.order:
+        prefetch(trie.statistics, statistics_index(level, payload, RAW))
+    if is_listed(payload):
+        matches.length[u(cell)] = n
 
 
 @helper
-def _extend(trie: Trie, rule: Rule, n: int, matches: Matches, found: int) -> int:
-    """Look for each n-gram's next token among its children. Returns how many were there."""
-    level, nodes, searches = trie.levels[n], matches.node[n], matches.searches
-    count = 0
+def _prepare_searches(trie: Trie, rule: Rule, n: int, matches: Matches, found: int) -> int:
+    """Read the n-grams that were found, and set a search for each one's next token."""
+    level, nodes, searches = level_at(trie, n), matches.node[n], matches.searches
+    continued = matches.continued[n + 1]
+    # The longer n-gram can only be there if its suffix is, which was looked for a step ago.
+    least_suffix = 0 if rule.has_every_suffix else MISSING
+    count = contexts = 0
     for cell in matches.found[:found]:
         node, following = nodes[u(cell)], u(cell + 1)
+        _read_payload(trie, rule, n, matches, cell, node)
         start, stop = first_child(trie, level, node), first_child(trie, level, node + 1)
         set_search(searches, count, start, stop, matches.word[following])
-        searches.owner[u(count)] = following
-        may_exist = (nodes[following] != MISSING) | (rule.has_every_suffix == 0)
-        count += (matches.history[following] >= n) & (stop > start) & may_exist
-    find_children(trie, n + 1, searches, count)
-    level, nodes = trie.levels[n + 1], matches.node[n + 1]
+        searches.owner[u(count)] = continued[u(contexts)] = following
+        goes_on = matches.history[following] >= n
+        contexts += goes_on
+        count += goes_on & (nodes[following] >= least_suffix)
+    matches.continued_sizes[n + 1] = contexts
+    return count
+
+
+@helper
+def _collect(trie: Trie, n: int, matches: Matches, count: int) -> int:
+    """Note the n-grams that the searches found. Returns their number."""
+    level, nodes, searches = level_at(trie, n), matches.node[n], matches.searches
     found = 0
     for index in range(u(count)):
         node, cell = searches.node[index], searches.owner[index]
@@ -77,25 +95,29 @@ def _extend(trie: Trie, rule: Rule, n: int, matches: Matches, found: int) -> int
     return found
 
 
-@kernel
+@in_place_kernel
 def match_block(trie: Trie, rule: Rule, ids: Ids, history: Bytes, matches: Matches) -> None:
     """Fill `matches` with the n-grams that lie wholly inside `ids`."""
-    size = len(ids)
+    size = matches.continued_sizes[1] = len(ids)
+    level = level_at(trie, 1)
+    for token in range(u(size)):
+        prefetch_link(trie, level, ids[token])
     for n in range(1, rule.order + 1):
         nodes, payloads = matches.node[n], matches.payload[n]
         for cell in range(u(size + 2)):
             nodes[cell], payloads[cell] = MISSING, 0
-    level, nodes = trie.levels[1], matches.node[1]
+    nodes = matches.node[1]
     for token in range(u(size)):
         cell = token + u(1)
-        prefetch_link(trie, level, ids[token])
         nodes[cell] = matches.word[cell] = ids[token]
-        matches.history[cell] = history[token]
         matches.length[cell] = 1
-        matches.found[token] = cell
+    for token in range(u(size)):
+        matches.history[token + u(1)], matches.found[token] = history[token], token + u(1)
     matches.history[size + 1] = 0
     found = size
-    for n in range(1, rule.order + 1):
-        _read_payloads(trie, rule, n, matches, found)
-        if n < rule.order:
-            found = _extend(trie, rule, n, matches, found)
+    for n in range(1, rule.order):
+        count = _prepare_searches(trie, rule, n, matches, found)
+        find_children(trie, n + 1, matches.searches, count)
+        found = _collect(trie, n + 1, matches, count)
+    for cell in matches.found[:found]:
+        _read_payload(trie, rule, rule.order, matches, cell, matches.node[rule.order, cell])

@@ -1,5 +1,6 @@
 """Linear mixtures of models, over the union of their vocabularies."""
 
+import bisect
 import math
 import threading
 from collections import OrderedDict
@@ -125,10 +126,13 @@ class MixtureScorer(Scorer):
     def _offer(self, part: _Part, context: Ids, wanted: Wanted, depth: int) -> tuple[Ids, float]:
         """A part's best words, and the most that it can add to any other."""
         own_context, unk = part.from_union[context], part.scorer.vocabulary.unk
-        first, end = np.searchsorted(part.to_union, np.int32([wanted.ids.start, wanted.ids.stop]))
-        own_wanted = Wanted(range(first, end), wanted.least_kind, min(depth, int(end - first)))
+        first, end = (
+            bisect.bisect_left(part.to_union.data, edge)
+            for edge in (wanted.ids.start, wanted.ids.stop)
+        )
+        own_wanted = Wanted(range(first, end), wanted.least_kind, min(depth, end - first))
         ids, probabilities = part.scorer.best(own_context, own_wanted)
-        unknown = part.scorer.after(own_context, np.int32([unk]))[0] * part.unknown_share
+        unknown = part.scorer.after(own_context, np.array([unk], np.int32))[0] * part.unknown_share
         last = probabilities[-1] if len(ids) == depth else 0.0
         return part.to_union[ids], part.weight * max(last, unknown)
 

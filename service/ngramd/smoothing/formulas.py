@@ -73,8 +73,8 @@ def katz_discount(count: float, discounts: Floats) -> float:
 @helper
 def katz_split(context: Statistics, discounts: Floats, size: int) -> tuple[float, float]:
     """The count that h frees for its unseen words, and the denominator that h divides by."""
-    small = (context.n1, context.n2, context.n3, context.n4, context.n5)
-    freed, large = context.lost, context.types + 0.0
+    small = (context.n1, context.n2, float(context.n3), float(context.n4), float(context.n5))
+    freed, large = context.lost, context.types
     for index in range(KATZ_LIMIT):
         freed += small[index] * discounts[index + 1]
         large -= small[index]
@@ -116,7 +116,7 @@ def discounting(
     n3_or_more = context.types - context.n1 - context.n2
     freed = parameters[1] * context.n1 + parameters[2] * context.n2 + parameters[3] * n3_or_more
     share = 1 / context.total
-    return (count - parameters[min(int(count), 3)]) * share, (freed + context.lost) * share
+    return (count - parameters[u(min(count, 3.0))]) * share, (freed + context.lost) * share
 
 
 @helper

@@ -19,6 +19,7 @@ from ngramd.store.trie import (
     Statistics,
     Trie,
     first_child,
+    level_at,
     payload_of,
     prefetch_link,
     statistics_of,
@@ -29,12 +30,14 @@ _BATCH = 512
 
 @helper
 def _statistics(trie: Trie, n: int, node: int) -> Statistics:
-    return statistics_of(trie, trie.levels[n], payload_of(trie, trie.levels[n], node), RAW)
+    return statistics_of(trie, level_at(trie, n), payload_of(trie, level_at(trie, n), node), RAW)
 
 
 @helper
 def _children(trie: Trie, n: int, node: int) -> tuple[int, int]:
-    return first_child(trie, trie.levels[n], node), first_child(trie, trie.levels[n], node + 1)
+    return first_child(trie, level_at(trie, n), node), first_child(
+        trie, level_at(trie, n), node + 1
+    )
 
 
 @helper
@@ -52,7 +55,7 @@ def _add_batch(trie: Trie, rule: Rule, n: int, batch: Searches, size: int, sums:
         return
     find_children(trie, n - 1, batch, size)
     for index in range(size):
-        prefetch_link(trie, trie.levels[n - 1], batch.node[index])
+        prefetch_link(trie, level_at(trie, n - 1), batch.node[index])
     for index in range(size):
         if batch.node[index] != MISSING:
             count = _statistics(trie, n - 1, batch.node[index]).count
@@ -75,8 +78,8 @@ def find_normalisers(
     for context in contexts:
         first, end = _children(trie, n - 1, context)
         prefetch(trie.normalisers, _slot(trie, rule, n, first))
-        prefetch(trie.words, trie.levels[n].words + first)
-        prefetch_link(trie, trie.levels[n], first)
+        prefetch(trie.words, level_at(trie, n).words + first)
+        prefetch_link(trie, level_at(trie, n), first)
     batch, size = new_searches(_BATCH), 0
     for owner, context in enumerate(contexts):
         first, end = _children(trie, n - 1, context)
@@ -86,7 +89,7 @@ def find_normalisers(
             continue
         start, stop = _children(trie, n - 2, shorter[owner]) if is_katz else (0, 0)
         for child in range(first, end):
-            set_search(batch, size, start, stop, trie.words[trie.levels[n].words + child])
+            set_search(batch, size, start, stop, trie.words[level_at(trie, n).words + child])
             batch.node[size], batch.owner[size] = child, owner
             size += 1
             if size == _BATCH:

@@ -1,24 +1,26 @@
 """A smoothing method with all its numbers settled, in the form that kernels apply."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ngramd.jit import Floats, helper
-from ngramd.machine import select
+from ngramd.machine import select, u
 from ngramd.smoothing.formulas import Shares
-from ngramd.smoothing.methods import EVERY_CONTEXT, LONGEST_CONTEXT, METHODS, SEEN_CONTEXTS
+from ngramd.smoothing.methods import LONGEST_CONTEXT, METHODS, SEEN_CONTEXTS
 from ngramd.store.trie import (
     RAW,
-    Statistics,
     Trie,
     is_listed,
+    level_at,
     statistics_of,
     stored_backoff,
-    value_of,
+    stored_probability,
 )
 
 FORMULAS = list(dict.fromkeys(method.formula for method in METHODS.values() if method.formula))
 STORED = -1
+
+_ANY_HISTORY = 255
 
 
 class Rule(NamedTuple):
@@ -33,22 +35,34 @@ class Rule(NamedTuple):
     parameters: Floats  # row n is for n-grams
 
 
-def _dispatch(index: int) -> Callable[..., Shares]:
-    """Compile a switch over the formulas from `index` on."""
-    formula = FORMULAS[index]
-    rest = _dispatch(index + 1) if index + 1 < len(FORMULAS) else None
+def for_each_formula(body: Callable[..., Any], formula: int = STORED) -> Callable[..., Any]:
+    """Compile `body(rule, *arguments)` once for each formula, to be called as (rule, arguments).
 
-    def chosen(
-        which: int, count: float, context: Statistics, numbers: Floats, size: int, normaliser: float
-    ) -> Shares:
-        if rest is None or which == index:
-            return formula(count, context, numbers, size, normaliser)
-        return rest(which, count, context, numbers, size, normaliser)
+    Inside each copy the rule's formula is a constant, so a loop there never tests it.
+    """
+    others = for_each_formula(body, formula + 1) if formula + 1 < len(FORMULAS) else None
+
+    def chosen(rule: Rule, arguments: tuple[Any, ...]) -> Any:
+        if others is None or rule.formula == formula:
+            return body(Rule(formula + 0, *rule[1:]), *arguments)
+        return others(rule, arguments)
 
     return helper(chosen)
 
 
-_apply_formula = _dispatch(0)
+def _switch(index: int) -> Callable[..., Shares]:
+    """Compile a call of the formula numbered `which`, from among those from `index` on."""
+    formula, rest = FORMULAS[index], _switch(index + 1) if index + 1 < len(FORMULAS) else None
+
+    def chosen(which: int, arguments: tuple[Any, ...]) -> Shares:
+        if rest is None or which == index:
+            return formula(*arguments)
+        return rest(which, arguments)
+
+    return helper(chosen)
+
+
+_apply_formula = _switch(0)
 
 
 @helper
@@ -57,20 +71,18 @@ def view_at(rule: Rule, n: int) -> int:
 
 
 @helper
-def applies(rule: Rule, n: int, history: int, context_found: bool) -> bool:
-    """Whether order n has a say in a token that has `history` tokens before it."""
-    longest = min(history + 1, rule.order)
-    return (
-        ((rule.reach == SEEN_CONTEXTS) & context_found)
-        | ((rule.reach == EVERY_CONTEXT) & (n <= longest))
-        | ((rule.reach == LONGEST_CONTEXT) & (n == longest))
-    )
+def reaches_unseen(rule: Rule, n: int, history: int) -> bool:
+    """Whether order n has a say in a token with `history` before it, even in an unseen context."""
+    most = n - 1 if rule.reach == LONGEST_CONTEXT and n < rule.order else _ANY_HISTORY
+    return (rule.reach != SEEN_CONTEXTS) & (u(history - n + 1) <= u(most - n + 1))
 
 
 @helper
 def ngram_value(trie: Trie, rule: Rule, n: int, payload: int) -> float:
     """The count that the rule uses for an n-gram, or its stored probability."""
-    return value_of(trie, trie.levels[n], payload, view_at(rule, n))
+    if rule.formula == STORED:
+        return stored_probability(payload)
+    return float(statistics_of(trie, level_at(trie, n), payload, view_at(rule, n)).count)
 
 
 @helper
@@ -78,18 +90,17 @@ def shares(trie: Trie, rule: Rule, n: int, value: float, context: int, normalise
     """(own, inherited) for an n-gram of this `value`, given the payload of its context."""
     if rule.formula == STORED:
         return value, select(value > 0, 0.0, stored_backoff(context))
-    statistics = statistics_of(trie, trie.levels[n - 1], context, view_at(rule, n))
+    statistics = statistics_of(trie, level_at(trie, n - 1), context, view_at(rule, n))
     if statistics.total == 0 and rule.reach == SEEN_CONTEXTS:
         return 0.0, 1.0
-    return _apply_formula(
-        rule.formula, value, statistics, rule.parameters[n], rule.size, normaliser
-    )
+    arguments = value, statistics, rule.parameters[u(n)], rule.size, normaliser
+    return _apply_formula(rule.formula, arguments)
 
 
 @helper
 def needs_normaliser(trie: Trie, rule: Rule, n: int, payload: int, context: int) -> bool:
     """Whether a rule that has a normaliser reads it for this n-gram."""
-    statistics = statistics_of(trie, trie.levels[n - 1], context, RAW)
+    statistics = statistics_of(trie, level_at(trie, n - 1), context, RAW)
     return bool(
         (statistics.total > 0) & ((not is_listed(payload)) | (statistics.types == rule.size))
     )

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngramd.jit import Ids, Integers, helper, kernel
+from ngramd.jit import Ids, Integers, helper, in_place_kernel, kernel
 from ngramd.machine import LANES, count_at_most, prefetch, select, u
-from ngramd.store.trie import MISSING, TIER_BITS, Level, Trie, first_child
+from ngramd.store.trie import MISSING, TIER_BITS, TIERS, Trie, first_child, level_at
 
 
 class Searches(NamedTuple):
@@ -21,13 +21,14 @@ class Searches(NamedTuple):
     word: Integers
     owner: Integers  # for the caller's use
     node: Integers  # the result, or MISSING
-    wide: Integers  # working space
+    wide: Integers  # working space: row t lists the searches wider than an entry of tier t
+    wide_sizes: Integers
 
 
 @kernel
 def new_searches(size: int) -> Searches:
-    rows = np.empty((6, size + 1), np.int64)
-    return Searches(rows[0], rows[1], rows[2], rows[3], rows[4], rows[5])
+    rows = np.empty((6 + TIERS, max(size + 1, TIERS)), np.int64)
+    return Searches(rows[0], rows[1], rows[2], rows[3], rows[4], rows[6:], rows[5])
 
 
 @helper
@@ -38,51 +39,58 @@ def set_search(searches: Searches, index: int, start: int, stop: int, word: int)
 
 
 @helper
-def _narrow(trie: Trie, level: Level, tier: int, searches: Searches, count: int) -> None:
-    """Confine each search that spans more than one entry of a tier to the one it needs."""
-    shift, samples = TIER_BITS * tier, level.tiers[tier]
-    wide = 0
-    for index in range(u(count)):
-        searches.wide[u(wide)] = index
-        wide += searches.stop[index] - searches.start[index] > 1 << shift
-    if tier == 1:  # higher tiers are small enough to stay in the cache
-        for index in searches.wide[:wide]:
-            prefetch(trie.samples, samples + (searches.start[u(index)] >> shift) + 1)
-    for index in searches.wide[:wide]:
+def _narrow(trie: Trie, order: int, tier: int, searches: Searches, wide: Integers) -> None:
+    """Confine each of the `wide` searches to the one entry of a tier that it needs."""
+    shift, samples = TIER_BITS * tier, trie.levels[order].tiers[tier]
+    below = trie.samples[trie.levels[order].tiers[tier - 1] :]
+    if tier == 1:
+        below = trie.words[trie.levels[order].words :]
+    for index in wide:
         start, stop = searches.start[u(index)], searches.stop[u(index)]
         entry = start >> shift
         later = (stop - 1 >> shift) - entry
         entry += count_at_most(trie.samples, samples + entry + 1, later, searches.word[u(index)])
+        prefetch(below, entry << TIER_BITS)
         searches.start[u(index)] = max(start, entry << shift)
         searches.stop[u(index)] = min(stop, entry + 1 << shift)
 
 
-@kernel
+@in_place_kernel
 def find_children(trie: Trie, order: int, searches: Searches, count: int) -> None:
     """Run the first `count` searches in level `order`.
 
     Each one's `stop` becomes the first node of its range with a later word than the one sought.
     """
-    level = trie.levels[order]
-    widths = 0
+    level, starts, stops, wide = level_at(trie, order), searches.start, searches.stop, searches.wide
+    words = trie.words[level.words :]
+    sizes = searches.wide_sizes
+    size = 0
     for index in range(u(count)):
-        widths |= max(searches.stop[index] - searches.start[index] - 1, 0)
-    tier = 0
-    while widths >> TIER_BITS * (tier + 1):
+        start, stop = starts[index], stops[index]
+        prefetch(words, start)
+        prefetch(words, stop - 1)
+        wide[1, u(size)] = index
+        size += stop - start > LANES
+    tier = 1
+    while size:
+        sizes[tier], size = size, 0
+        samples = trie.samples[trie.levels[order].tiers[tier] :]
+        for index in wide[tier, : sizes[tier]]:
+            start = starts[u(index)]
+            stop = stops[u(index)]
+            prefetch(samples, (start >> TIER_BITS * tier) + 1)
+            prefetch(samples, stop - 1 >> TIER_BITS * tier)
+            wide[u(tier + 1), u(size)] = index
+            size += stop - start > LANES << TIER_BITS * tier
         tier += 1
-    for coarse in range(tier, 0, -1):
-        _narrow(trie, level, coarse, searches, count)
-    words = level.words
+    for coarse in range(tier - 1, 0, -1):
+        _narrow(trie, order, coarse, searches, wide[coarse, : sizes[coarse]])
     for index in range(u(count)):
-        prefetch(trie.words, words + searches.start[index])
-        prefetch(trie.words, words + searches.start[index] + LANES - 1)
-    for index in range(u(count)):
-        start, word = searches.start[index], searches.word[index]
-        passed = count_at_most(trie.words, words + start, searches.stop[index] - start, word)
-        last = start + max(passed - 1, 0)
-        found = (passed > 0) & (trie.words[u(words + last)] == word)
-        searches.node[index] = select(found, last, MISSING)
-        searches.stop[index] = start + passed
+        start, word = starts[index], searches.word[index]
+        end = start + count_at_most(words, start, stops[index] - start, word)
+        found = (end > start) & (words[u(max(end - 1, 0))] == word)
+        searches.node[index] = select(found, end - 1, MISSING)
+        stops[index] = end
 
 
 @kernel
@@ -93,7 +101,7 @@ def find_ngrams(trie: Trie, ngrams: Ids) -> Integers:
     for row in range(count):
         searches.node[row] = 0
     for n in range(order):
-        level = trie.levels[n]
+        level = level_at(trie, n)
         for row in range(count):
             node, start, stop = searches.node[row], 0, 0
             if node != MISSING:

@@ -10,7 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ngramd.jit import Bytes, Floats, Ids, Integers, helper, kernel
-from ngramd.machine import LANES, bits_of_float, float_from_bits, load_int64, prefetch, u
+from ngramd.machine import (
+    LANES,
+    bits_of_float,
+    float_from_bits,
+    load_constant,
+    load_int64,
+    prefetch,
+    u,
+)
 
 MAX_ORDER = 12
 MAX_WORDS = 1 << 28
@@ -31,27 +39,27 @@ STATISTICS = np.dtype(
         ("count", "f8"),  # c(g), of the node's own n-gram g
         ("total", "f8"),  # the sum of c(g w) over w, before any pruning
         ("lost", "f8"),  # the part of `total` that no child carries
-        ("types", "u4"),  # the number of children with a count
-        *[(f"n{count}", "u4") for count in range(1, 6)],  # the children with each small count
+        ("types", "f8"),  # the number of children with a count
+        *[(f"n{count}", "f8" if count < 3 else "u4") for count in range(1, 6)],  # ... of 1 to 5
+        ("unused", "u4"),  # fills the cache line
     ]
 )
-
-LEVEL = np.dtype(
-    [
-        ("nodes", "i8"),
-        ("words", "i8"),  # where the level starts in Trie.words
-        ("links", "i8"),  # in Trie.links
-        ("classes", "i8"),  # in Trie.statistics
-        ("tiers", "i8", (TIERS,)),  # and each of its tiers above 0 in Trie.samples
-        ("payload_bytes", "i8"),
-        ("payload_mask", "i8"),
-        ("child_mask", "i8"),
-        ("link_bytes", "i8"),
-    ]
-)
-
-Level = Any  # a record of LEVEL
 Statistics = Any  # a record of STATISTICS
+
+
+class Level(NamedTuple):
+    nodes: int
+    words: int  # where the level starts in Trie.words
+    links: int  # in Trie.links
+    classes: int  # in Trie.statistics
+    payload_bytes: int
+    payload_mask: int
+    child_mask: int
+    link_bytes: int
+
+
+# A level in the file: those fields, and where each of its tiers above 0 starts in Trie.samples.
+LEVEL = np.dtype([*((name, "i8") for name in Level._fields), ("tiers", "i8", (TIERS,))])
 
 _LOW_HALF = 0xFFFFFFFF
 
@@ -74,6 +82,22 @@ class Trie(NamedTuple):
     samples: Ids  # the first word under each tier entry
     peaks: NDArray[np.uint16]  # for each tier entry and view, the largest value under it
     normalisers: Floats  # two for each wide node, at the tier 1 entry of its first child
+
+
+@helper
+def level_at(trie: Trie, n: int) -> Level:
+    """trie.levels[n] as plain numbers, which a loop need not read again at every turn."""
+    levels = trie.levels
+    return Level(
+        load_constant(levels, n, 0),
+        load_constant(levels, n, 1),
+        load_constant(levels, n, 2),
+        load_constant(levels, n, 3),
+        load_constant(levels, n, 4),
+        load_constant(levels, n, 5),
+        load_constant(levels, n, 6),
+        load_constant(levels, n, 7),
+    )
 
 
 @helper
@@ -152,7 +176,7 @@ def peak_value(peak: int) -> float:
 @kernel
 def read_links(trie: Trie, order: int, nodes: Integers) -> tuple[Integers, Integers]:
     """The payload and the first child of each of a level's `nodes`."""
-    level = trie.levels[order]
+    level = level_at(trie, order)
     payloads, children = np.empty(len(nodes), np.int64), np.empty(len(nodes), np.int64)
     for index, node in enumerate(nodes):
         payloads[index] = payload_of(trie, level, node)
@@ -163,7 +187,7 @@ def read_links(trie: Trie, order: int, nodes: Integers) -> tuple[Integers, Integ
 def read_statistics(trie: Trie, order: int, nodes: Integers) -> NDArray[np.void]:
     """The raw statistics of each of a level's `nodes`, which may be MISSING."""
     payloads = np.where(nodes == MISSING, 0, read_links(trie, order, np.maximum(nodes, 0))[0])
-    return trie.statistics[trie.levels["classes"][order] + 2 * payloads + RAW]
+    return trie.statistics.take(trie.levels["classes"][order] + 2 * payloads + RAW)
 
 
 @helper
@@ -188,5 +212,5 @@ def read_ngrams(trie: Trie, order: int, nodes: Integers) -> Ids:
     for row, node in enumerate(nodes):
         for n in range(order, 0, -1):
             ngrams[row, n - 1] = trie.words[trie.levels[n].words + node]
-            node = ancestors[n - 1] = _parent(trie, trie.levels[n - 1], node, ancestors[n - 1])
+            node = ancestors[n - 1] = _parent(trie, level_at(trie, n - 1), node, ancestors[n - 1])
     return ngrams

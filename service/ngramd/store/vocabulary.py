@@ -110,7 +110,7 @@ def vocabulary_arrays(
     for entry in spelling_entries:
         spellings += entry
         spelling_ends.append(len(spellings))
-    arrays = {
+    arrays: dict[str, NDArray[Any]] = {
         "word_slots": table.slots,
         "word_text": table.text,
         "word_offsets": table.offsets,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngramd.jit import Bytes, Ids, Integers, helper, kernel
+from ngramd.jit import Bytes, Ids, Integers, helper, in_place_kernel, kernel
 from ngramd.machine import load_int64, prefetch, select, u
 from ngramd.text.cutting import SENTENCE_END, Cuts, is_given
 
@@ -104,14 +104,11 @@ def _may_fold_further(text: Bytes, start: int, end: int) -> bool:
     return False
 
 
-@kernel
-def look_up(table: WordTable, cuts: Cuts) -> tuple[Ids, Ids]:
-    """Each token's id or ABSENT, and the absent tokens that deserve a second try once folded."""
-    count = len(cuts.starts)
-    ids, doubtful = np.empty(count, np.int32), np.empty(count, np.int32)
+@helper
+def _find_ids(table: WordTable, cuts: Cuts, ids: Ids, doubtful: Ids) -> int:
     doubts = 0
-    for first in range(0, count, _BATCH):
-        last = min(first + _BATCH, count)
+    for first in range(0, len(ids), _BATCH):
+        last = min(first + _BATCH, len(ids))
         _prefetch_slots(table, cuts, first, last, ids)
         for token in range(u(first), u(last)):
             start, end = cuts.starts[token], cuts.ends[token]
@@ -120,10 +117,17 @@ def look_up(table: WordTable, cuts: Cuts) -> tuple[Ids, Ids]:
             if word == ABSENT and _may_fold_further(cuts.text, start, end):
                 doubtful[doubts] = token
                 doubts += 1
-    return ids, doubtful[:doubts]
+    return doubts
 
 
 @kernel
+def look_up(table: WordTable, cuts: Cuts) -> tuple[Ids, Ids]:
+    """Each token's id or ABSENT, and the absent tokens that deserve a second try once folded."""
+    ids, doubtful = np.empty(len(cuts.starts), np.int32), np.empty(len(cuts.starts), np.int32)
+    return ids, doubtful[: _find_ids(table, cuts, ids, doubtful)]
+
+
+@in_place_kernel
 def intern(table: WordTable, words: int, cuts: Cuts, ids: Ids) -> int:
     """Write each token's id, adding new ones to a table of `words` words that has room for all."""
     for first in range(0, len(ids), _BATCH):
@@ -144,7 +148,7 @@ def intern(table: WordTable, words: int, cuts: Cuts, ids: Ids) -> int:
     return words
 
 
-@kernel
+@in_place_kernel
 def index_words(table: WordTable, words: Integers) -> None:
     """Fill empty slots. The words given first are found at the first probe."""
     for word in words:

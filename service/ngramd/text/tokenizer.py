@@ -93,7 +93,10 @@ AS_GIVEN = Tokenizer("whitespace", "keep")
 def join_sentences(sentences: Sequence[Sentence], field: str) -> bytearray:
     """The buffer that `cut` reads."""
     try:
-        encoded = [text.encode() if type(text) is str else _encode(text) for text in sentences]
+        try:
+            encoded = list(map(str.encode, sentences))  # type: ignore[arg-type]
+        except TypeError:
+            encoded = list(map(_encode, sentences))
     except UnicodeEncodeError as error:
         surrogate = ord(error.object[error.start])
         raise InvalidInput(

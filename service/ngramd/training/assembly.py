@@ -86,7 +86,7 @@ def _write(
     tasks = [partial(write_level, writer, levels[n], n, pieces[n], stored) for n in orders[::-1]]
     threads.run("5/6 Writing", tasks, "n-grams", sum(nodes[1:]))
     _index(writer, Contents(header, writer.map(), writer.extents), job, threads)
-    digests = threads.run_quietly([lambda _, name=name: writer.digest(name) for name in _CONTENT])  # type: ignore[misc]
+    digests = threads.run_quietly([lambda _, name=name: writer.digest(name) for name in _CONTENT])
     fingerprint = xxhash.xxh3_128_hexdigest(orjson.dumps(header) + b"".join(digests))
     header = dataclasses.replace(header, fingerprint=fingerprint, provenance=provenance)
     writer.finish(dataclasses.asdict(header))

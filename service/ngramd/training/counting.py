@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ngramd.jit import Ids, Integers, helper, kernel
+from ngramd.jit import Ids, Integers, helper, in_place_kernel
 from ngramd.machine import prefetch, u
 from ngramd.store.contents import ARPA, COUNTS, TEXT
 from ngramd.store.trie import CONTINUATION, IMPLIED_CONTEXT, RAW, Statistics, stored_probability
@@ -162,7 +162,7 @@ def _add_record(counter: _Counter, record: Ids) -> None:
             counter.statistics[n, CONTINUATION].count += latest < counter.open[n].first_record
 
 
-@kernel
+@in_place_kernel
 def _count(counter: _Counter, classes: Classes, records: Ids, keys: Integers) -> None:
     """Take in records in the order of their keys. One without words closes every n-gram."""
     state, cells, width = counter.state[0], records.reshape(-1), records.shape[1]
@@ -229,7 +229,7 @@ def _count_chunk(
         classes = with_room(classes, len(some) * order)
         _count(counter, classes, records, some)
         is_last = first + _SLICE >= len(keys)
-        for n in np.flatnonzero(written >= (1 if is_last else _WRITE_NODES)):
+        for n in np.flatnonzero(written >= (1 if is_last else _WRITE_NODES)).tolist():
             saved[n].append(file.save(counter.nodes[n, : written[n]]))
             written[n] = 0
         report(len(some))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ngramd.jit import Floats, Ids, Integers, kernel
+from ngramd.jit import Floats, Ids, Integers, in_place_kernel
 from ngramd.store.trie import MAX_ORDER
 from ngramd.store.word_table import ABSENT
 from ngramd.text.tokenizer import BOS
@@ -38,7 +38,7 @@ class Encoded:
     total_weight: float
 
 
-@kernel
+@in_place_kernel
 def _tally(kind: int, ids: Ids, ends: Ids, weights: Integers, bos: int, tallies: Floats) -> None:
     start = 0
     for line, end in enumerate(ends):

@@ -15,6 +15,7 @@ from ngramd.store.trie import (
     RAW,
     TIER_BITS,
     Trie,
+    level_at,
     payload_of,
     peak_of,
     read_links,
@@ -33,7 +34,7 @@ _CONTEXTS_PER_STEP = 128  # each may touch any part of the file, which counts ag
 @kernel
 def _node_peaks(trie: Trie, n: int, first: int, end: int) -> NDArray[np.uint16]:
     """For each view, the peaks of a level's tier 1 entries from `first` to `end`."""
-    level, peaks = trie.levels[n], np.empty((end - first, 2), np.uint16)
+    level, peaks = level_at(trie, n), np.empty((end - first, 2), np.uint16)
     for entry in range(first, end):
         raw = continuation = 0.0
         for node in range(entry * LANES, min((entry + 1) * LANES, level.nodes)):

@@ -17,7 +17,6 @@ from ngramd.store.trie import (
     STATISTICS,
     TIER_BITS,
     TIERS,
-    Level,
 )
 from ngramd.training.classes import CLASS_CELLS, NO_ROOM, Classes, intern_classes, new_classes
 from ngramd.training.counting import NODE, Piece
@@ -63,9 +62,9 @@ def lay_out(writer: FileWriter, nodes: list[int], classes: list[int] | None) -> 
         child = _width(nodes[n + 1]) if n + 1 < len(nodes) else 0
         tiers = [0] * TIERS
         for tier in range(1, tier_count(nodes[1]) + 1):
-            tiers[tier], samples = samples, samples + tier_size(size, tier)
+            tiers[tier], samples = samples, samples + LANES * tier_size(size, tier + 1)
         masks = _mask(payload), _mask(child)
-        levels[n] = size, words, links, statistics, tiers, payload, *masks, payload + child
+        levels[n] = size, words, links, statistics, payload, *masks, payload + child, tiers
         words += LANES * tier_size(size, 1)
         links += (size + 1) * (payload + child)
         statistics += 2 * classes[n] if classes else 0
@@ -87,8 +86,9 @@ def write_root(writer: FileWriter, levels: NDArray[np.void], cells: Integers | N
 
 
 def write_level(
-    writer: FileWriter, level: Level, n: int, pieces: list[Piece], stored: bool, report: Report
+    writer: FileWriter, level: np.void, n: int, pieces: list[Piece], stored: bool, report: Report
 ) -> None:
+    blocks: Iterator[NDArray[np.void]]
     if stored:
         blocks = (saved.load() for piece in pieces for saved in piece.nodes)
     else:
@@ -101,7 +101,7 @@ def write_level(
         )
         for nodes in blocks:
             every_word[nodes["word"]] = nodes
-        blocks = (nodes for nodes in [every_word])
+        blocks = iter([every_word])
     _write_nodes(writer, level, blocks, report)
 
 
@@ -123,12 +123,12 @@ def _share(shared: Classes, cells: Integers) -> Integers:
     return intern_classes(shared, cells, np.zeros(len(cells), np.int32))
 
 
-def _write_classes(writer: FileWriter, level: Level, first: int, cells: Integers) -> None:
+def _write_classes(writer: FileWriter, level: np.void, first: int, cells: Integers) -> None:
     writer.write("statistics", level["classes"] + 2 * first, cells.view(STATISTICS))
 
 
 def _with_final_classes(
-    writer: FileWriter, level: Level, pieces: list[Piece]
+    writer: FileWriter, level: np.void, pieces: list[Piece]
 ) -> Iterator[NDArray[np.void]]:
     """The pieces' nodes with the level's class numbers, as the classes are written."""
     shared, next_unshared = _shared_classes(), SHARED_CLASSES
@@ -164,7 +164,7 @@ def _pack_links(
 
 
 def _write_nodes(
-    writer: FileWriter, level: Level, blocks: Iterator[NDArray[np.void]], report: Report
+    writer: FileWriter, level: np.void, blocks: Iterator[NDArray[np.void]], report: Report
 ) -> None:
     first = child = 0
     widths = level["payload_bytes"], level["link_bytes"]

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ngramd.jit import Ids, Integers, helper, kernel
+from ngramd.jit import Ids, Integers, helper, in_place_kernel, kernel
 from ngramd.machine import select, u
 from ngramd.training.encoding import Encoded, SavedLines
 from ngramd.training.job import Job, Report
@@ -67,7 +67,7 @@ def _mark_sentences(ids: Ids, ends: Ids, bos: int, eos: int, unk: int, order: in
     return stream[: size + order]
 
 
-@kernel
+@in_place_kernel
 def _windows(stream: Ids, first: int, bos: int, eos: int, order: int, records: Ids) -> None:
     """A record for each position from `first` on: up to `order` words, within their sentence."""
     for row in range(len(records)):
@@ -94,7 +94,7 @@ def _is_within_a_sentence(words: Ids, bos: int, eos: int) -> bool:
     return inside
 
 
-@kernel
+@in_place_kernel
 def _ngram_records(
     kind: int,
     ids: Ids,

@@ -59,7 +59,7 @@ def plan_vocabulary(
     listed = lexicon.intern_words([_fold_one(job, word.encode()) for word in limit.words or ()])
     words = lexicon.words(0, lexicon.size)
     del lexicon
-    frequency, inside, records = (np.bincount(word_of, t, len(words)) for t in tallies.T)
+    frequency, inside, records = (_sum_by(word_of, t, len(words)) for t in tallies.T)
     if job.source == COUNTS:
         frequency = np.where(frequency > 0, frequency, inside)
     in_order = np.array(sorted(range(len(words)), key=words.__getitem__))
@@ -69,7 +69,7 @@ def plan_vocabulary(
     has_bos, has_eos = (job.source == TEXT or records[marker] > 0 for marker in (0, 1))
     if job.source == TEXT:  # one record for each sentence starts with each of its markers
         records[:2] += max(frequency.sum() - inside.sum(), 0)
-    shard_of_word = _shards(np.bincount(ids, records, len(kept)), shard_records)
+    shard_of_word = _shards(_sum_by(ids, records, len(kept)), shard_records)
     entries = _spelling_entries(job, spellings, tallies[:, INSIDE], word_of, words, kept)
     frequency[:3] = np.inf  # every query may look up a marker
     arrays = vocabulary_arrays([words[word] for word in kept], frequency[kept], entries)
@@ -85,6 +85,10 @@ def plan_vocabulary(
             file.save(shard_of_word),
             int(shard_of_word[-1]) + 1,
         )
+
+
+def _sum_by(ids: Ids, values: Floats, size: int) -> Floats:
+    return np.bincount(ids, values, size).astype(np.float64, copy=False)
 
 
 def _merge(job: Job, sources: list[Encoded]) -> tuple[Lexicon, Floats, list[Saved]]:
