@@ -24,10 +24,10 @@ HEADER = f"""\
 # This table is shared under the same licence."""
 
 # An edit must occur in this many different words, so that the table memorises no misspelling.
-FEWEST_WORDS = 2
+FEWEST_WORDS = 3
 # These shrink the rates of rare pieces, whose counts are mostly luck.
-DISCOUNT = 0.7
-EXTRA_OCCURRENCES = 10
+DISCOUNT = 1.0
+EXTRA_OCCURRENCES = 20
 
 Step = tuple[str, str]
 

@@ -14,11 +14,14 @@ from ngramd.spelling.edits import Correction, Edit, Suggestion, apply_edits, wri
 from ngramd.spelling.index import Index, open_index
 from ngramd.spelling.lattice import Lattice, search_lattice
 from ngramd.spelling.letters import fold
-from ngramd.spelling.lexicon import ABSENT
 from ngramd.spelling.paths import arc_probabilities
 from ngramd.spelling.pieces import Pieces, Span, cut_pieces, find_sentences
-from ngramd.spelling.readings import Forms, Readings, S, identify_forms, read_forms
-from ngramd.spelling.spacing import STRAY_SPACE, join_words
+import ngramd.spelling.weights as W
+from ngramd.spelling.forms import identify_forms
+from ngramd.spelling.readings import read_forms
+from ngramd.spelling.screening import build_lattice
+from ngramd.store.vocabulary import Vocabulary
+from ngramd.store.word_table import ABSENT
 
 DEFAULT_MIN_CONFIDENCE = 0.3
 OFFSET_UNITS = ("codepoints", "utf16")
@@ -60,85 +63,54 @@ def correct(
         pieces = cut_pieces(texts, sentences)
         forms = identify_forms(scorer, index, pieces.forms, ignored)
         pieces = pieces.only(forms.ids[pieces.form] != ABSENT)
-        if not len(pieces.form):
+        if not forms.open.any():
             continue
-        lattice = build_lattice(index, pieces, forms, read_forms(scorer, index, forms))
-        probabilities = arc_probabilities(lattice, search_lattice(scorer, lattice, S.lm))
-        for sentence, edit in find_edits(scorer, pieces, lattice, probabilities, suggestions, min_confidence):
+        lattice = build_lattice(scorer, index, pieces, forms, read_forms(scorer, index, forms))
+        probabilities = arc_probabilities(lattice, search_lattice(scorer, lattice, W.MODEL, W.PAIRS))
+        for sentence, edit in _find_edits(scorer.vocabulary, pieces, lattice, probabilities, suggestions, min_confidence):
             edits[sentences[sentence].text].append(edit)
     return [apply_edits(text, found, offsets == "utf16") for text, found in zip(texts, edits, strict=True)]
 
 
-def build_lattice(index: Index, pieces: Pieces, forms: Forms, readings: Readings) -> Lattice:
-    """A node after each piece, reached by the piece's readings and by its join to the last."""
-    form = pieces.form
-    first = np.diff(pieces.sentence, prepend=-1) != 0
-    nodes = np.arange(len(form)) + np.cumsum(first)
-
-    joinable = np.flatnonzero(pieces.after_space[1:] & ~first[1:] & forms.open[form[1:]] & forms.open[form[:-1]]) + 1
-    joined = join_words(index.lexicon, forms.spellings, form[joinable - 1], form[joinable])
-    joins, joined = joinable[joined != ABSENT], joined[joined != ABSENT]
-
-    counts = np.zeros(nodes[-1] + 1, np.int64)
-    counts[nodes] = np.diff(readings.starts)[form]
-    counts[nodes[joins]] += 1
-    arcs_into = np.append(0, np.cumsum(counts))
-    piece = np.repeat(np.arange(len(form)), counts[nodes])
-    place = np.arange(len(piece)) - arcs_into[nodes][piece]
-    reading = np.minimum(readings.starts[form][piece] + place, len(readings.weights) - 1)
-    origins, weights = nodes[piece] - 1, readings.weights[reading]
-    token_starts, token_ends = readings.token_starts[reading], readings.token_ends[reading]
-
-    join_arcs = arcs_into[nodes[joins] + 1] - 1
-    origins[join_arcs] -= 1
-    weights[join_arcs] = -S.error - S.edit * STRAY_SPACE - S.cand_typo * index.suspicion[joined]
-    token_starts[join_arcs] = len(readings.tokens) + np.arange(len(joins))
-    token_ends[join_arcs] = token_starts[join_arcs] + 1
-
-    weights[(place > 0) & _look_like_names(pieces, first)[piece]] -= S.name
-    return Lattice(
-        np.append(nodes[first] - 1, len(counts)),
-        arcs_into,
-        origins,
-        weights,
-        token_starts,
-        token_ends,
-        np.concatenate([readings.tokens, index.lexicon.ids[joined]]),
-    )
-
-
-def _look_like_names(pieces: Pieces, first: Flags) -> Flags:
-    """Which pieces have a capital that neither starts their sentence nor is shared by all of it."""
-    capital = np.array([form[0].isupper() for form in pieces.forms])[pieces.form]
-    small = np.array([form[0].islower() for form in pieces.forms])[pieces.form]
-    return capital & ~first & (np.bincount(pieces.sentence, small) > 0)[pieces.sentence]
-
-
-def find_edits(
-    scorer: Scorer, pieces: Pieces, lattice: Lattice, probabilities: Floats, suggestions: int, min_confidence: float
+def _find_edits(
+    vocabulary: Vocabulary,
+    pieces: Pieces,
+    lattice: Lattice,
+    probabilities: Floats,
+    suggestions: int,
+    min_confidence: float,
 ) -> Iterator[tuple[int, Edit]]:
-    nodes = np.flatnonzero(np.diff(lattice.arcs_into))
-    typed_arcs = lattice.arcs_into[nodes]
-    kept = probabilities[typed_arcs]
-    best = np.maximum.reduceat(probabilities, typed_arcs)
-    changed = np.flatnonzero((best > kept) & (best >= min_confidence))
-    found = []
-    for piece in changed.tolist():
-        node = nodes[piece]
-        first = lattice.arcs_into[node]
-        chances = probabilities[first : lattice.arcs_into[node + 1]].tolist()
-        ranked = sorted(range(1, len(chances)), key=chances.__getitem__, reverse=True)
-        origin = lattice.origins[first + ranked[0]]
-        original, start = pieces.forms[pieces.form[piece]], int(pieces.start[piece])
-        if origin != node - 1:
-            if best[piece - 1] >= best[piece]:
-                continue
-            original = f"{pieces.forms[pieces.form[piece - 1]]} {original}"
-            start = int(pieces.start[piece - 1])
-        offered = []
-        for arc in [first + place for place in ranked if lattice.origins[first + place] == origin][:suggestions]:
-            ids = lattice.tokens[lattice.token_starts[arc] : lattice.token_ends[arc]].tolist()
-            text = write_like(original, " ".join(map(scorer.vocabulary.display, ids)))
-            offered.append(Suggestion(text, min(chances[arc - first], 1.0)))
-        found.append((int(pieces.sentence[piece]), Edit(start, start + len(original), original, chances[0], offered)))
-    return iter(found)
+    """The edits in order, each with the number of its sentence."""
+    nodes = np.flatnonzero(np.diff(lattice.arcs_into))  # one for each piece
+    typed = lattice.arcs_into[nodes]
+    best = np.maximum.reduceat(probabilities, typed)
+    changed = (best > probabilities[typed]) & (best >= min_confidence)
+
+    # A join is its node's last arc. It must outdo all that happens to the piece that it swallows.
+    last = lattice.arcs_into[nodes + 1] - 1
+    has_join = lattice.origins[last] != nodes - 1
+    joined = has_join & (probabilities[last] == best)
+    changed &= ~joined | (best > np.roll(best, 1))
+    changed &= ~np.roll(changed & joined, -1)
+    firsts = np.where(joined, last, typed + 1)
+    stops = last + 1 - (has_join & ~joined)
+
+    chances, token_starts = probabilities.data, lattice.token_starts.data
+    tokens, token_ends = lattice.tokens.data, lattice.token_ends.data
+    columns = pieces.sentence, pieces.start, pieces.form, typed, firsts, stops, joined
+    earlier = np.roll(pieces.form, 1)
+    rows = zip(*(column[changed].tolist() for column in (*columns, earlier)), strict=True)
+    for sentence, start, form, kept, first, stop, is_join, earlier_form in rows:
+        original = pieces.forms[form]
+        end = start + len(original)
+        if is_join:
+            original = f"{pieces.forms[earlier_form]} {original}"
+        arcs = sorted(range(first, stop), key=chances.__getitem__, reverse=True)[:suggestions]
+        offered = [
+            Suggestion(
+                write_like(original, vocabulary, tokens[token_starts[arc] : token_ends[arc]]),
+                chances[arc],
+            )
+            for arc in arcs
+        ]
+        yield sentence, Edit(end - len(original), end, original, chances[kept], offered)

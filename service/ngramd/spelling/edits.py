@@ -1,6 +1,12 @@
 """What a correction returns, and how its edits are written into the text."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+
+from ngramd.store.vocabulary import Vocabulary
+
+# A name is written in lower case at most this often.
+_STRAY_SHARE = 0.05
 
 
 @dataclass(slots=True)
@@ -26,13 +32,26 @@ class Correction:
     edits: list[Edit]
 
 
-def write_like(original: str, word: str) -> str:
-    """A word with the original's capitals and kind of apostrophe."""
+def write_like(original: str, vocabulary: Vocabulary, ids: Iterable[int]) -> str:
+    """Some words of a model, with the original's capitals and kind of apostrophe."""
+    text = " ".join([_usual_spelling(vocabulary, word) for word in ids]).replace(" - ", "-")
     if original.isupper() and len(original) > 1:
-        word = word.upper()
+        text = text.upper()
     elif original[0].isupper():
-        word = word[0].title() + word[1:]
-    return word.replace("'", "’") if "’" in original else word
+        text = text[0].title() + text[1:]
+    return text.replace("'", "’") if "’" in original else text.replace("’", "'")
+
+
+def _usual_spelling(vocabulary: Vocabulary, word: int) -> str:
+    """With capitals only if it all but always has them, as `London` does and `State` does not."""
+    spelling = vocabulary.display(word)
+    if spelling.islower():
+        return spelling
+    counts = vocabulary.spellings(word)
+    if not counts:  # the model keeps its words' case, or has them all in upper case
+        return spelling.lower() if spelling.isupper() and spelling != "I" else spelling
+    small = counts.get(spelling.lower().encode(), 0)
+    return spelling.lower() if small > _STRAY_SHARE * sum(counts.values()) else spelling
 
 
 def apply_edits(text: str, edits: list[Edit], utf16: bool) -> Correction:

@@ -29,6 +29,14 @@ NEIGHBOURING_KEY = 2.8
 INSERTED = 3.4
 SUBSTITUTED = 3.8
 
+# These concern the whole word, and were chosen along with the settings in weights.py.
+FURTHER_EDIT = 1.0
+SOUND_ALIKE = 0.8
+CHANGED_END = 0.6  # writers seldom get a first letter wrong, or a final s
+WORD_FOR_WORD = 2.5  # the most for one edit that makes another word, as habit makes such slips
+
+_CHEAPEST_EDIT = 0.6  # but for a few
+
 _KEYBOARDS = [
     ("qwertyuiop", "asdfghjkl", "zxcvbnm"),
     ("йцукенгшщзхъ", "фывапролджэ", "ячсмитьбю"),
@@ -48,11 +56,6 @@ class ErrorModel(NamedTuple):
     tenths: Bytes  # the learnt cost times ten, by typed piece and intended piece
 
 
-def cost_table() -> str:
-    """The text of the table of learnt costs."""
-    return resources.files("ngramd.spelling").joinpath("edit_costs.tsv").read_text("utf-8")
-
-
 @functools.cache
 def error_model() -> ErrorModel:
     """The tables, read once."""
@@ -60,7 +63,8 @@ def error_model() -> ErrorModel:
     symbols[[ord(letter) for letter in _SYMBOLS]] = range(len(_SYMBOLS))
     symbols[EDGE] = _SYMBOLS.index(WORD_EDGE)
 
-    rows = [line.split("\t") for line in cost_table().splitlines() if not line.startswith("#")]
+    table = resources.files("ngramd.spelling").joinpath("edit_costs.tsv").read_text("utf-8")
+    rows = [line.split("\t") for line in table.splitlines() if not line.startswith("#")]
     prefixes = {text[:end] for row in rows for text in row[:2] for end in range(len(text) + 1)}
     pieces = {text: number for number, text in enumerate(sorted(prefixes))}
     longer_piece = np.zeros((len(pieces), len(_SYMBOLS)), np.int16)
@@ -87,11 +91,38 @@ def _substitutions() -> Floats:
 
 
 @helper
-def edit_cost(errors: ErrorModel, meant: Ids, typed: Ids, limit: float, grid: Floats) -> float:
-    """The cost of the cheapest edits from `meant` to `typed`, or `limit` if that is less.
+def typing_cost(
+    errors: ErrorModel,
+    meant: Ids,
+    typed: Ids,
+    edits: int,
+    sound_alike: bool,
+    typed_a_word: bool,
+    limit: float,
+    grid: Floats,
+) -> float:
+    """The cost of typing one word for another, `edits` away, or infinity if it passes `limit`.
 
     Both words come with their edges. `grid` is scratch space, LONGEST_WORD + 3 square.
     """
+    changed_ends = int(meant[1] & BASE != typed[1] & BASE)
+    changed_ends += (meant[-2] == ord("s")) != (typed[-2] == ord("s"))
+    extras = CHANGED_END * changed_ends + FURTHER_EDIT * max(edits - 1, 0)
+    extras -= SOUND_ALIKE * sound_alike
+    room = limit - extras
+    if room <= _CHEAPEST_EDIT * edits:
+        return np.inf
+    cost = _cheapest_edits(errors, meant, typed, room, grid)
+    if typed_a_word and edits == 1:
+        cost = min(cost, WORD_FOR_WORD)
+    return max(cost + extras, 0.0) if 0 < cost < room else np.inf
+
+
+@helper
+def _cheapest_edits(
+    errors: ErrorModel, meant: Ids, typed: Ids, limit: float, grid: Floats
+) -> float:
+    """The cost of the cheapest edits from `meant` to `typed`, or `limit` if that is less."""
     # Letters that the words share at either end matter only as an edit's context.
     shorter = min(len(meant), len(typed))
     head = tail = 0
@@ -113,7 +144,7 @@ def edit_cost(errors: ErrorModel, meant: Ids, typed: Ids, limit: float, grid: Fl
                 continue
             if i < rows and j < columns and meant[i] == typed[j]:
                 _lower(grid, i + 1, j + 1, grid[i, j])
-            if grid[i, j] + ACCENT < limit:
+            if grid[i, j] + _CHEAPEST_EDIT < limit:
                 _try_slips(errors, meant, typed, i, j, rows, columns, grid)
                 _try_learnt_edits(errors, meant, typed, i, j, rows, columns, grid)
     return float(grid[rows, columns])

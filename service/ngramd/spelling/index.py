@@ -17,7 +17,14 @@ from ngramd.jit import Floats, Ids, Integers
 from ngramd.query.mixture import MixtureScorer
 from ngramd.query.scorer import Scorer
 from ngramd.resources import cache_folder
-from ngramd.spelling.candidates import Candidates, Suggestible, make_suggestible, search
+from ngramd.spelling.candidates import (
+    Candidates,
+    Suggestible,
+    Typed,
+    make_suggestible,
+    no_candidates,
+    search,
+)
 from ngramd.spelling.error_model import error_model
 from ngramd.spelling.letters import fold, script, spell
 from ngramd.spelling.lexicon import Lexicon, make_lexicon
@@ -28,7 +35,6 @@ from ngramd.store.file import FileWriter, map_file, view_array
 from ngramd.store.output import replacing
 from ngramd.text.tokenizer import MARKERS
 
-CANDIDATES = 16
 # Context can make up for this much less promise than the typed word has, in log10.
 KNOWN_WORD_MARGIN = 3.5
 
@@ -88,9 +94,10 @@ def build_index(vocabulary: list[str], frequencies: Floats) -> Index:
 
     own = lexicon.log10_frequency[ranks]
     floors = own - KNOWN_WORD_MARGIN * (ranks < _COMMON_WORDS)
-    found = search(lexicon, suggestible, error_model(), spellings, sounds, floors, CANDIDATES)
+    typed = Typed(spellings, sounds, np.ones(len(ranks), np.bool_), floors)
+    found = search(lexicon, suggestible, error_model(), typed)
     suspicion = np.zeros(len(words))
-    promise = lexicon.log10_frequency[found.ranks[:, 0]] - found.costs[:, 0]
+    promise = lexicon.standing[found.ranks[:, 0]] - found.costs[:, 0]
     suspicion[ranks] = np.maximum(promise - own, 0)
     return Index(
         lexicon,
@@ -103,7 +110,7 @@ def build_index(vocabulary: list[str], frequencies: Floats) -> Index:
 
 
 def _common_rows(found: Candidates, ranks: Integers, count: int) -> Candidates:
-    rows = Candidates(np.zeros((count, CANDIDATES), np.int32), np.full((count, CANDIDATES), np.inf))
+    rows = no_candidates(count)
     for stored, column in zip(rows, found, strict=True):
         stored[ranks[ranks < count]] = column[ranks < count]
     return rows
@@ -124,7 +131,7 @@ def _scripts(words: list[str], frequencies: Floats) -> Ids:
 def _recipe() -> str:
     """A hash of the code and costs that an index is made by, so that none outlives them."""
     files = sorted(Path(__file__).parent.glob("*.*"))
-    files = [f for f in files if f.stem in "candidates edit_costs error_model index letters lexicon novelty sounds tables".split()]  # TUNING
+    files = [f for f in files if f.stem in "keys distance candidates edit_costs error_model index letters lexicon novelty sounds tables".split()]  # TUNING
     return xxhash.xxh3_64_hexdigest(b"".join(file.read_bytes() for file in files))
 
 

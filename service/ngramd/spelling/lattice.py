@@ -69,8 +69,12 @@ def log10_unknown(scorer: Scorer) -> float:
     return math.log10(nonzero_probabilities(scorer, unknown, np.zeros(1, np.uint8))[0][0])
 
 
-def search_lattice(scorer: Scorer, lattice: Lattice, lm_weight: float) -> Trellis:
-    """Keep the likely paths. A path scores its arcs' weights plus lm_weight times the model's."""
+def search_lattice(scorer: Scorer, lattice: Lattice, whole: float = 1.0, pairs: float = 0.0) -> Trellis:
+    """Keep the likely paths.
+
+    A path scores its arcs' weights, plus `whole` times the model's log10 probability of its
+    tokens, plus `pairs` times the same with one token of context.
+    """
     nodes = lattice.sentences[-1]
     beams = _Beams(
         np.zeros(nodes, np.int64),
@@ -89,20 +93,23 @@ def search_lattice(scorer: Scorer, lattice: Lattice, lm_weight: float) -> Trelli
     steps = [Trellis(*np.empty((3, 0), np.int64), np.empty(0))]
     for step, count in enumerate(unfinished[1:-1].tolist(), 1):
         reached = longest_first[:count] + step
-        ids, history = _questions(lattice, beams, reached)
+        ids, history = _questions(lattice, beams, reached, pairs > 0)
         probabilities, matched = nonzero_probabilities(scorer, ids, history)
-        steps.append(_advance(lattice, beams, reached, ids, probabilities, matched, lm_weight))
+        steps.append(_advance(lattice, beams, reached, ids, probabilities, matched, whole, pairs))
     return Trellis(*map(np.concatenate, zip(*steps, strict=True)))
 
 
 @kernel
-def _questions(lattice: Lattice, beams: _Beams, nodes: Integers) -> tuple[Ids, Bytes]:
-    """For each way into the nodes, the state's context and then the arc's tokens."""
+def _questions(lattice: Lattice, beams: _Beams, nodes: Integers, pairs: bool) -> tuple[Ids, Bytes]:
+    """For each way into the nodes, the state's context and then the arc's tokens.
+
+    With `pairs`, the last token of the context and the arc's tokens follow once more.
+    """
     room = 0
     for node in nodes:
         for arc in range(lattice.arcs_into[node], lattice.arcs_into[node + 1]):
             longest = beams.contexts.shape[1] + lattice.token_ends[arc] - lattice.token_starts[arc]
-            room += beams.sizes[lattice.origins[arc]] * longest
+            room += beams.sizes[lattice.origins[arc]] * longest * 2
     ids, history = np.empty(room, np.int32), np.empty(room, np.uint8)
     count = 0
     for node in nodes:
@@ -115,6 +122,11 @@ def _questions(lattice: Lattice, beams: _Beams, nodes: Integers) -> tuple[Ids, B
                 for i in range(lattice.token_starts[arc], lattice.token_ends[arc]):
                     ids[count], history[count] = lattice.tokens[i], count - first
                     count += 1
+                if pairs:
+                    again = first + max(beams.context_lengths[state] - 1, 0)
+                    for i in range(again, count):
+                        ids[count], history[count] = ids[i], i > again
+                        count += 1
     return ids[:count], history[:count]
 
 
@@ -126,7 +138,8 @@ def _advance(
     ids: Ids,
     probabilities: Floats,
     matched: Bytes,
-    lm_weight: float,
+    whole: float,
+    pairs: float,
 ) -> Trellis:
     """Fill the nodes' beams from the answers to _questions, and return the moves into them."""
     room = len(ids)
@@ -141,12 +154,14 @@ def _advance(
             for state in _states_at(beams, lattice.origins[arc]):
                 start = end + beams.context_lengths[state]
                 end = start + lattice.token_ends[arc] - lattice.token_starts[arc]
-                weight = lattice.weights[arc]
-                for i in range(start, end):
-                    weight += lm_weight * math.log10(probabilities[i])
+                weight = lattice.weights[arc] + whole * log10_product(probabilities, start, end)
+                ends[count] = end
+                if pairs > 0:
+                    again = end + min(beams.context_lengths[state], 1)
+                    end = again + end - start
+                    weight += pairs * log10_product(probabilities, again, end)
                 moves.sources[count], moves.arcs[count], moves.weights[count] = state, arc, weight
-                moves.targets[count], ends[count] = -1, end
-                scores[count] = beams.scores[state] + weight
+                moves.targets[count], scores[count] = -1, beams.scores[state] + weight
                 count += 1
         _choose_states(beams, node, moves, first, count, scores, ends, ids, matched)
     return Trellis(
@@ -200,6 +215,14 @@ def _choose_states(
     for move in range(last - 2, first - 1, -1):
         if moves.targets[move] < 0 and moves.arcs[move] == moves.arcs[move + 1]:
             moves.targets[move] = moves.targets[move + 1]
+
+
+@helper
+def log10_product(probabilities: Floats, start: int, end: int) -> float:
+    total = 0.0
+    for i in range(start, end):
+        total += math.log10(probabilities[i])
+    return total
 
 
 @helper

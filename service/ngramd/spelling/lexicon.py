@@ -15,8 +15,8 @@ from ngramd.spelling.tables import (
     extend_hash,
     make_table,
 )
-
-ABSENT = -1
+from ngramd.spelling.weights import EDITS, RARE, RARE_SUGGESTION
+from ngramd.store.word_table import ABSENT
 
 
 class Lexicon(NamedTuple):
@@ -25,6 +25,7 @@ class Lexicon(NamedTuple):
     spellings: Spellings
     ids: Ids  # in the model; of the commonest form, where the model tells `The` from `the`
     log10_frequency: Floats
+    standing: Floats  # as a suggestion: the same, lowered for a rare word
     ranks: Table  # by spelling
 
 
@@ -32,8 +33,10 @@ def make_lexicon(words: list[str], ids: Ids, frequencies: Floats) -> Lexicon:
     """The lexicon of distinct folded words, given commonest first."""
     spellings = spell(words)
     log10_frequency = np.log10(frequencies)
-    ids.flags.writeable = log10_frequency.flags.writeable = False
-    return Lexicon(spellings, ids, log10_frequency, make_table(_spelling_entries(spellings)))
+    standing = log10_frequency - RARE_SUGGESTION / EDITS * np.maximum(RARE - log10_frequency, 0)
+    ids.flags.writeable = log10_frequency.flags.writeable = standing.flags.writeable = False
+    ranks = make_table(_spelling_entries(spellings))
+    return Lexicon(spellings, ids, log10_frequency, standing, ranks)
 
 
 @kernel

@@ -6,13 +6,13 @@ import numpy as np
 
 from ngramd.jit import Floats, Ids, helper, kernel
 from ngramd.spelling.letters import EDGE, Spellings, with_edges
-from ngramd.spelling.tables import EMPTY_HASH, extend_hash, key_of
+from ngramd.spelling.tables import EMPTY_HASH, KEY_BITS, extend_hash, key_of
 
 _ORDER = 4
-_SLOTS = 1 << 20
+_MOST_SLOTS = 1 << 21
 # Each order's counts are smoothed with this many letters drawn from the order below.
 _PRIOR_LETTERS = 20.0
-_UNSEEN_LETTER = 1e-3
+_ANY_LETTER = 0.02
 
 
 def log10_new_word_rate(words: int) -> float:
@@ -23,14 +23,14 @@ def log10_new_word_rate(words: int) -> float:
 @kernel
 def count_letters(words: Spellings) -> Ids:
     """How often each short run of letters occurs in the words, by hash."""
-    counts = np.zeros(_SLOTS, np.int32)
+    counts = np.zeros(min(64 * len(words.letters), _MOST_SLOTS), np.int32)
     for word in range(len(words.starts) - 1):
         letters = with_edges(words, word)
         for end in range(1, len(letters)):
             context = EMPTY_HASH
             for back in range(min(_ORDER, end + 1)):
-                counts[_slot(context, 0)] += 1
-                counts[_slot(context, letters[end])] += 1
+                counts[_slot(counts, context, 0)] += 1
+                counts[_slot(counts, context, letters[end])] += 1
                 context = extend_hash(context, letters[max(end - back - 1, 0)])
     return counts
 
@@ -49,16 +49,16 @@ def log10_spellings(counts: Ids, words: Spellings) -> Floats:
 @helper
 def log10_letter(counts: Ids, before: Ids, letter: int) -> float:
     """The log10 probability of a letter, or of EDGE, after a word's first letters."""
-    probability = _UNSEEN_LETTER
+    probability = _ANY_LETTER
     context = EMPTY_HASH
     for back in range(min(_ORDER, len(before) + 2)):
-        total = counts[_slot(context, 0)]
-        seen = min(counts[_slot(context, letter)], total)
+        total = counts[_slot(counts, context, 0)]
+        seen = min(counts[_slot(counts, context, letter)], total)
         probability = (seen + _PRIOR_LETTERS * probability) / (total + _PRIOR_LETTERS)
         context = extend_hash(context, before[-1 - back] if back < len(before) else EDGE)
     return math.log10(probability)
 
 
 @helper
-def _slot(context: int, letter: int) -> int:
-    return key_of(extend_hash(context + 1, letter) * 31 + letter) % _SLOTS
+def _slot(counts: Ids, context: int, letter: int) -> int:
+    return key_of(extend_hash(context + 1, letter)) * len(counts) >> KEY_BITS

@@ -36,6 +36,8 @@ def arc_probabilities(lattice: Lattice, trellis: Trellis) -> Floats:
             share = shares[target] * math.exp(_LN10 * (arriving - forward[target]))
             shares[source] += share
             probabilities[trellis.arcs[move]] += share
+    for arc in range(len(probabilities)):
+        probabilities[arc] = min(probabilities[arc], 1.0)  # rounding can pass it
     return probabilities
 
 

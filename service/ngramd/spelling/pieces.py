@@ -83,5 +83,5 @@ def _word() -> re.Pattern[str]:
 def _piece_pattern() -> re.Pattern[str]:
     plain_word = r"(?<!\S)[A-Za-z]++(?!\S)"  # most pieces, so it is tried first
     # Numbers, identifiers, addresses, paths and markup are one piece up to the next space.
-    code = r"(?<!\S)(?=\S*?(?:[\d_@#$%&/\\<>=`{}|~^]|\w\.\w|::|\w\(\)))\S+(?<![.,;:!?])"
+    code = r"(?<!\S)(?=\S*?(?:[\d_@#$%&/\\<>={}|~^]|\w`\w|\w\.\w|::|\w\(\)))\S+(?<![.,;:!?])"
     return re.compile(rf"({plain_word}|{code}|{_word().pattern}|\S)")

@@ -1,53 +1,32 @@
 """What each distinct piece of a text may stand for, before its context is considered.
 
-A reading's weight is the log10 probability of the typed letters given the intended words. The
-language model's probability of those words is added later, in the lattice.
+A reading's weight is about the log10 probability of the typed letters given the intended words.
+The language model's probability of those words is added later, in the lattice.
 """
 
-from collections.abc import Container
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from ngramd.jit import Flags, Floats, Ids, Integers
+from ngramd.jit import Floats, Ids, Integers
 from ngramd.query.scorer import Scorer
-from ngramd.spelling.candidates import Candidates, search
+import ngramd.spelling.weights as W
+from ngramd.spelling.candidates import Candidates, Typed, no_candidates, search
 from ngramd.spelling.error_model import error_model
-from ngramd.spelling.index import CANDIDATES, KNOWN_WORD_MARGIN, Index
+from ngramd.spelling.forms import Forms
+from ngramd.spelling.index import KNOWN_WORD_MARGIN, Index
 from ngramd.spelling.lattice import log10_unknown
-from ngramd.spelling.letters import Spellings, fold, script, spell
-from ngramd.spelling.lexicon import ABSENT, find_words
+from ngramd.spelling.letters import spell
 from ngramd.spelling.novelty import log10_new_word_rate, log10_spellings
-from ngramd.spelling.pieces import is_word
-from ngramd.spelling.regional import regional_twins
 from ngramd.spelling.sounds import sound_keys
 from ngramd.spelling.spacing import MISSING_SPACE, split_words
+from ngramd.store.word_table import ABSENT
 
-
-@dataclass
-class Settings:
-    lm: float = 0.8
-    error: float = 1.0
-    edit: float = 0.9
-    real_word: float = 0.5
-    name: float = 1.5
-    typo: float = 0.7
-    ending: float = 1.0
-    new_word: float = 0.0
-    letters: float = 1.0
-    prior: float = 0.0
-    rare: float = 0.0
-    rare_at: float = -6.0
-    rare_letters: float = 0.0
-    cand_typo: float = 0.7
-    slack: float = 3.5
-    square: float = 0.0
-    short: float = 0.0
-    space: float = 0.0
-
-
-S = Settings()
+# No context is likely to make up for a reading this far behind its form's best, in log10.
+_SLACK = 4.0
+_SHORT_LETTERS = 3
+W.NEW = 0.9
+W.SPLIT = 0.0
 
 
 class Readings(NamedTuple):
@@ -55,134 +34,114 @@ class Readings(NamedTuple):
 
     starts: Integers
     weights: Floats
+    name_costs: Floats  # taken off the weight where the form looks like a name
     token_starts: Integers
     token_ends: Integers
     tokens: Ids
 
 
-class Forms(NamedTuple):
-    """The distinct pieces of a text. Only an open form may be changed."""
+class _Offers(NamedTuple):
+    """Readings in any order, each with the log10 frequency of all its words together."""
 
-    open: Flags
-    spellings: Spellings  # folded; empty unless open
-    ranks: Integers
-    ids: Ids  # ABSENT for a symbol that the model does not know, which is then passed over
-    words: list[str]
-    twins: Integers
-
-
-def identify_forms(scorer: Scorer, index: Index, pieces: list[str], ignored: Container[str]) -> Forms:
-    scripts = {script(chr(letter)) for letter in index.scripts.tolist()}
-    folded = [fold(piece) if _may_be_misspelt(piece, scripts) else "" for piece in pieces]
-    words = ["" if word in ignored or not is_word(word) else word for word in folded]
-    spellings = spell(words)
-    open_ = np.diff(spellings.starts) > 1
-    ranks = np.where(open_, find_words(index.lexicon, spellings), ABSENT)
-
-    cuts = scorer.tokenizer.cut(pieces)
-    tokens = np.append(scorer.vocabulary.identify(cuts, scorer.tokenizer), np.int32(ABSENT))
-    one_token = np.diff(cuts.sentence_ends, prepend=0) == 1
-    ids = np.where(one_token, tokens[cuts.sentence_ends - 1], ABSENT)
-    ids[(ids == scorer.vocabulary.bos) | (ids == scorer.vocabulary.eos)] = ABSENT
-
-    # A regional spelling is read as whichever of the two the model knows better.
-    twins = np.full(len(words), ABSENT)
-    if twin_of := regional_twins(words):
-        regional = [form for form, word in enumerate(words) if word in twin_of]
-        twins[regional] = find_words(index.lexicon, spell([twin_of[words[f]] for f in regional]))
-        better = (twins != ABSENT) & ((ranks == ABSENT) | (twins < ranks))
-        ranks[better], ids[better] = twins[better], ABSENT
-
-    respelt = (ids == ABSENT) & (ranks != ABSENT)
-    ids[respelt] = index.lexicon.ids[ranks[respelt]]
-    for form in np.flatnonzero(ids == ABSENT).tolist():
-        if len(pieces[form]) > 1 or pieces[form].isalnum():
-            ids[form] = scorer.vocabulary.unk
-    return Forms(open_, spellings, ranks, ids, words, twins)
-
-
-def _may_be_misspelt(piece: str, scripts: set[str]) -> bool:
-    """False for initials, names such as `iPhone`, and other scripts than the model's."""
-    if not piece.islower():
-        rest = piece[1:]
-        if (not rest and piece.isupper()) or (rest != rest.lower() and not piece.isupper()):
-            return False
-    if piece.isascii():
-        return "LATIN" in scripts
-    return all(script(letter) in scripts for letter in piece if letter.isalnum())
+    forms: Integers
+    weights: Floats
+    frequencies: Floats
+    lengths: Integers
+    tokens: Ids
 
 
 def read_forms(scorer: Scorer, index: Index, forms: Forms) -> Readings:
     lexicon = index.lexicon
-    count = len(forms.ids)
     known = forms.ranks != ABSENT
     new = forms.open & ~known
-    own = np.where(known, lexicon.log10_frequency[forms.ranks], 0.0)
-    spelling = log10_spellings(index.letter_counts, forms.spellings)
-    novel = log10_new_word_rate(len(lexicon.ids)) + spelling
-    own[new] = novel[new]
+    own = log10_new_word_rate(len(lexicon.ids)) + log10_spellings(index.letter_counts, forms.spellings)
+    own[known] = lexicon.log10_frequency[forms.ranks[known]]
+    found = _candidates(index, forms, own)
 
-    ranks = np.zeros((count, CANDIDATES), np.int32)
-    costs = np.full((count, CANDIDATES), np.inf)
+    # A new word takes its probability from its spelling, and only its context from <unk>.
+    suspicion = np.maximum(lexicon.standing[found.ranks[:, 0]] - found.costs[:, 0] - own, 0)
+    kept = np.where(known, -W.SUSPECTED_TYPO * suspicion, 0.0)
+    kept[new] = (W.MODEL + W.PAIRS) * (own[new] - log10_unknown(scorer))
+    prices = _prices(index, forms, own)
+
+    every = np.arange(len(own))
+    typed = _Offers(every, kept, own, np.ones_like(every), forms.ids)
+    parts = [typed, _respellings(index, found), *_splits(scorer, index, forms)]
+    offers = _Offers(*map(np.concatenate, zip(*parts, strict=True)))
+    changed = np.arange(len(offers.forms)) >= len(own)
+    weights = offers.weights + W.FREQUENCY * offers.frequencies - prices[offers.forms] * changed
+
+    promise = weights + (W.MODEL + W.PAIRS) * offers.frequencies
+    promise[: len(own)][new] -= kept[new]
+    best = np.full(len(own), -np.inf)
+    np.maximum.at(best, offers.forms, promise)
+    chosen = np.flatnonzero(~changed | (promise > best[offers.forms] - _SLACK))
+    chosen = chosen[np.argsort(offers.forms[chosen], kind="stable")]
+
+    rarity = np.maximum(W.UNCOMMON - offers.frequencies, 0)
+    name_costs = changed * (W.NEW_NAME * new[offers.forms] + W.RARE_SUGGESTION * rarity)
+    ends = np.cumsum(offers.lengths)
+    return Readings(
+        np.searchsorted(offers.forms[chosen], np.arange(len(own) + 1)),
+        weights[chosen],
+        name_costs[chosen],
+        (ends - offers.lengths)[chosen],
+        ends[chosen],
+        offers.tokens,
+    )
+
+
+def word_weights(index: Index, ranks: Ids | Integers) -> Floats:
+    """What it costs to suggest each word, for being rare or perhaps itself a typo."""
+    rarity = index.lexicon.log10_frequency[ranks] - index.lexicon.standing[ranks]
+    return -W.EDITS * rarity - W.SUSPECTED_TYPO * index.suspicion[ranks]
+
+
+def _candidates(index: Index, forms: Forms, own: Floats) -> Candidates:
+    known = forms.ranks != ABSENT
     common = known & (forms.ranks < len(index.common.ranks))
-    ranks[common], costs[common] = (column[forms.ranks[common]] for column in index.common)
     others = np.flatnonzero(forms.open & ~common)
-    typed = spell([forms.words[form] for form in np.flatnonzero(forms.open & ~common).tolist()])
+    spellings = spell([forms.words[form] for form in others.tolist()])
     floors = own[others] - KNOWN_WORD_MARGIN
-    ranks[others], costs[others] = search(
-        lexicon, index.suggestible, error_model(), typed, sound_keys(typed), floors, CANDIDATES
-    )
-    costs[ranks == forms.twins[:, None]] = np.inf
-    costs[ranks == forms.ranks[:, None]] = np.inf
-    frequency = lexicon.log10_frequency[ranks]
-    suspicion = np.where(known, np.maximum((frequency - costs).max(axis=1) - own, 0), 0)
+    typed = Typed(spellings, sound_keys(spellings), known[others], floors)
+    searched = search(index.lexicon, index.suggestible, error_model(), typed)
 
-    keep = -S.typo * suspicion
-    keep[new] = S.lm * (novel[new] + (S.letters - 1) * (spelling[new] + 9) - log10_unknown(scorer)) + S.new_word
-    rarity = np.where(known, np.maximum(S.rare_at - own, 0), 0)
-    keep += rarity * (-S.rare + S.rare_letters * (spelling - own + 2))
-    ending = _endings(lexicon.spellings, forms.spellings, ranks) & known[:, None]
-    length = np.diff(forms.spellings.starts) - 1
-    weights = (
-        -S.error
-        - S.edit * costs
-        - S.square * np.minimum(costs, 20) ** 2
-        - S.cand_typo * index.suspicion[ranks]
-        - S.ending * ending
-        - (S.real_word * known + S.short * (length <= 3))[:, None]
-        + S.prior * (frequency - np.where(known, own, -5)[:, None])
-    )
-    splits = split_words(lexicon, forms.spellings)
-    parts = np.diff(splits.starts)
-    split_weights = np.where(parts > 0, -S.error - S.real_word * known - (S.edit * MISSING_SPACE + S.space) * (parts - 1), -np.inf)
-
-    typed_promise = keep + S.lm * np.where(new, log10_unknown(scorer), own)
-    all_weights = np.column_stack([keep, weights, split_weights])
-    promise = np.column_stack([typed_promise, weights + S.lm * frequency, split_weights + S.lm * splits.log10_frequency])
-    chosen = promise > promise.max(axis=1, keepdims=True) - S.slack
-    chosen[:, 0] = True
-    single = np.column_stack([forms.ids, lexicon.ids[ranks]]).ravel()
-    tokens = np.concatenate([single, lexicon.ids[splits.ranks]])
-    starts = np.column_stack([np.arange(len(single)).reshape(count, -1), len(single) + splits.starts[:-1]])
-    ends = starts + 1
-    ends[:, -1] = len(single) + splits.starts[1:]
-    return Readings(np.append(0, np.cumsum(chosen.sum(axis=1))), all_weights[chosen], starts[chosen], ends[chosen], tokens)
+    found = no_candidates(len(own))
+    for column, stored, fresh in zip(found, index.common, searched, strict=True):
+        column[common], column[others] = stored[forms.ranks[common]], fresh
+    found.costs[(found.ranks == forms.twins[:, None]) | (found.ranks == forms.ranks[:, None])] = np.inf
+    return found
 
 
-from ngramd.jit import kernel
-from ngramd.spelling.letters import letters_of
+def _prices(index: Index, forms: Forms, own: Floats) -> Floats:
+    """The price of changing each form at all."""
+    frequencies = index.lexicon.log10_frequency
+    # Every vocabulary ends in a long tail of words seen once, which gives the scale of counts.
+    log10_counts = own - frequencies[len(frequencies) * 9 // 10]
+    attested = np.maximum(log10_counts - np.log10(W.WELL_ATTESTED), 0)
+    prices = np.where(forms.ranks != ABSENT, W.KNOWN_WORD - W.ATTESTED_WORD * attested, W.NEW)
+    return prices + W.SHORT_WORD * (np.diff(forms.spellings.starts) - 1 <= _SHORT_LETTERS)
 
 
-@kernel
-def _endings(words: Spellings, typed: Spellings, ranks: Ids) -> Flags:
-    """Whether each candidate has the typed word's stem and another ending."""
-    flags = np.zeros(ranks.shape, np.bool_)
-    for form in range(len(ranks)):
-        one = letters_of(typed, form)
-        for place in range(ranks.shape[1]):
-            other = letters_of(words, ranks[form, place])
-            shared = 0
-            while shared < min(len(one), len(other)) and one[shared] == other[shared]:
-                shared += 1
-            flags[form, place] = shared >= 3 and shared == min(len(one), len(other))
-    return flags
+def _respellings(index: Index, found: Candidates) -> _Offers:
+    used = found.costs < np.inf
+    forms, ranks = np.nonzero(used)[0], found.ranks[used]
+    weights = word_weights(index, ranks) - W.EDITS * found.costs[used]
+    frequencies = index.lexicon.log10_frequency[ranks]
+    return _Offers(forms, weights, frequencies, np.ones_like(forms), index.lexicon.ids[ranks])
+
+
+def _splits(scorer: Scorer, index: Index, forms: Forms) -> list[_Offers]:
+    """Each form as words with spaces between them, and as two words with a hyphen."""
+    ranks, starts = split_words(index.lexicon, forms.spellings)
+    split = np.flatnonzero(np.diff(starts))
+    starts, lengths, ids = starts[split], np.diff(starts)[split], index.lexicon.ids[ranks]
+    weights = np.add.reduceat(word_weights(index, ranks), starts)
+    weights -= W.EDITS * (MISSING_SPACE + W.SPLIT) * (lengths - 1)
+    frequencies = np.add.reduceat(index.lexicon.log10_frequency[ranks], starts)
+    spaced = _Offers(split, weights, frequencies, lengths, ids)
+
+    hyphen = scorer.vocabulary.find(["-"])[0]
+    two = (lengths == 2) & (hyphen != ABSENT)
+    tokens = np.insert(ids[starts[two, None] + (0, 1)], 1, hyphen, axis=1).ravel()
+    return [spaced, _Offers(split[two], weights[two], frequencies[two], lengths[two] + 1, tokens)]

@@ -15,10 +15,10 @@ from ngramd.spelling.batches import batches, check_texts
 from ngramd.spelling.index import Index, open_index
 from ngramd.spelling.lattice import Lattice, log10_unknown, search_lattice
 from ngramd.spelling.letters import fold, spell
-from ngramd.spelling.lexicon import ABSENT
 from ngramd.spelling.novelty import log10_new_word_rate
 from ngramd.spelling.paths import best_arcs
 from ngramd.spelling.substrings import gaps_in, likely_substrings
+from ngramd.store.word_table import ABSENT
 
 LONGEST_TEXT = 200_000
 
@@ -80,7 +80,7 @@ def _segment_batch(
         np.arange(len(ids)) + 1,
         ids,
     )
-    best = best_arcs(lattice, search_lattice(scorer, lattice, 1.0))
+    best = best_arcs(lattice, search_lattice(scorer, lattice))
 
     owners = np.searchsorted(text_starts, starts[best], side="right") - 1
     columns = owners, offsets[starts[best]], offsets[ends[best]], ids[best]

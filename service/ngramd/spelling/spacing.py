@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngramd.jit import Floats, Ids, Integers, helper, kernel
+from ngramd.jit import Integers, kernel
 from ngramd.spelling.error_model import LONGEST_WORD
 from ngramd.spelling.letters import Spellings, letters_of
-from ngramd.spelling.lexicon import ABSENT, Lexicon, rank_of
+from ngramd.spelling.lexicon import Lexicon, rank_of
 from ngramd.spelling.tables import EMPTY_HASH, extend_hash
+from ngramd.store.word_table import ABSENT
 
 # Edit costs, on the error model's scale.
-MISSING_SPACE = 2.5
+MISSING_SPACE = 3.0
 STRAY_SPACE = 3.5
 
 
@@ -20,7 +21,6 @@ class Splits(NamedTuple):
 
     ranks: Integers
     starts: Integers
-    log10_frequency: Floats  # of all its parts together
 
 
 @kernel
@@ -28,7 +28,6 @@ def split_words(lexicon: Lexicon, words: Spellings) -> Splits:
     """The likeliest way, context aside, to cut each word into two or more known words."""
     count = len(words.starts) - 1
     ranks, starts = np.empty(len(words.letters), np.int64), np.zeros(count + 1, np.int64)
-    frequencies = np.zeros(count)
     # For each letter: the best score of the rest of the word, its first part's rank and end.
     scores = np.empty(LONGEST_WORD + 1)
     parts, ends = np.empty(LONGEST_WORD, np.int64), np.empty(LONGEST_WORD, np.int64)
@@ -42,16 +41,15 @@ def split_words(lexicon: Lexicon, words: Spellings) -> Splits:
                 rank = rank_of(lexicon, letters[start:end], hashed)
                 if rank == ABSENT:
                     continue
-                score = lexicon.log10_frequency[rank] - MISSING_SPACE + scores[end]
+                score = lexicon.standing[rank] - MISSING_SPACE + scores[end]
                 if score > scores[start]:
                     scores[start], parts[start], ends[start] = score, rank, end
         start, written = 0, starts[word]
         while start < len(letters) and scores[start] > -np.inf:
             ranks[written] = parts[start]
-            frequencies[word] += lexicon.log10_frequency[parts[start]]
             start, written = ends[start], written + 1
         starts[word + 1] = written
-    return Splits(ranks[: starts[count]], starts, frequencies)
+    return Splits(ranks[: starts[count]], starts)
 
 
 @kernel

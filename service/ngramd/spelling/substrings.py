@@ -6,9 +6,10 @@ import numpy as np
 
 from ngramd.jit import Bytes, Floats, Ids, Integers, helper, kernel
 from ngramd.spelling.letters import EDGE
-from ngramd.spelling.lexicon import ABSENT, Lexicon, rank_of
+from ngramd.spelling.lexicon import Lexicon, rank_of
 from ngramd.spelling.novelty import log10_letter
 from ngramd.spelling.tables import EMPTY_HASH, extend_hash
+from ngramd.store.word_table import ABSENT
 
 LONGEST_SUBSTRING = 32
 # A stretch is kept if the best split that has it is within this much of the best of all, in log10.

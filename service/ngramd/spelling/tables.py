@@ -8,9 +8,9 @@ from ngramd.jit import Ids, Integers, helper
 
 VALUE_BITS = 28
 VALUE = (1 << VALUE_BITS) - 1
+KEY_BITS = 63 - VALUE_BITS
 EMPTY_HASH = 1
 
-_KEY_BITS = 63 - VALUE_BITS
 _MULTIPLIER = 0x2545F4914F6CDD1D
 
 
@@ -27,7 +27,7 @@ def make_table(entries: Integers) -> Table:
     entries = entries[np.diff(entries, prepend=-1) != 0]
     count = len(entries) // 2 + 1
     buckets = np.zeros(count + 1, np.int32)
-    np.cumsum(np.bincount((entries >> 35) * count >> 28, minlength=count), out=buckets[1:])
+    np.cumsum(np.bincount((entries >> VALUE_BITS) * count >> KEY_BITS, minlength=count), out=buckets[1:])
     entries.flags.writeable = buckets.flags.writeable = False
     return Table(entries, buckets)
 
@@ -40,7 +40,7 @@ def extend_hash(hashed: int, letter: int) -> int:
 
 @helper
 def key_of(hashed: int) -> int:
-    return (hashed >> (64 - _KEY_BITS)) & ((1 << _KEY_BITS) - 1)
+    return (hashed >> (64 - KEY_BITS)) & ((1 << KEY_BITS) - 1)
 
 
 @helper
@@ -52,7 +52,7 @@ def entry(hashed: int, value: int) -> int:
 def places_of(table: Table, hashed: int) -> range:
     """Where the entries under a hash are, in order of value."""
     key = key_of(hashed)
-    bucket = (key >> (35 - VALUE_BITS)) * (len(table.buckets) - 1) >> 28
+    bucket = key * (len(table.buckets) - 1) >> KEY_BITS
     start, end = table.buckets[bucket], table.buckets[bucket + 1]
     while start < end and table.entries[start] >> VALUE_BITS != key:
         start += 1
