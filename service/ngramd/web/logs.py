@@ -43,6 +43,8 @@ LOGGING = {
     "formatters": {},
     "handlers": {"json": {"()": JsonHandler}},
     "root": {"level": "WARNING", "handlers": ["json"]},
-    # Werkzeug's lines quote the request.
-    "loggers": {"werkzeug": {"level": "CRITICAL"}},
+    "loggers": {
+        "gunicorn.error": {"level": "WARNING", "handlers": ["json"]},
+        "werkzeug": {"level": "CRITICAL"},  # its lines quote the request
+    },
 }

@@ -20,9 +20,6 @@ class Limits:
     max_terms: int = _limit(1_000_000, "Tokens in a request for scores with detail.")
     max_k: int = _limit(1_000_000, "Next words or suggestions asked for.")
     max_candidates: int = _limit(10_000, "Candidates in a ranking query.")
-    max_ranked_characters: int = _limit(
-        32_000_000, "Characters in all the sentences that a ranking request spells out."
-    )
     max_mixture_size: int = _limit(8, "Models in a mixture.")
     max_generated_tokens: int = _limit(10_000, "`count` times `max_tokens` when generating.")
 

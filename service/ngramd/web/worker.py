@@ -15,6 +15,7 @@ import time
 from gunicorn.workers.base import Worker
 
 from ngramd.web.connection import Connection
+from ngramd.web.logs import log_fault
 
 MAX_CONNECTIONS = 900  # within the usual limit of 1,024 open files
 
@@ -79,12 +80,16 @@ class RelayWorker(Worker):  # type: ignore[misc]
         threading.Thread(target=self._lead, name="requests", daemon=True).start()
 
     def _lead(self) -> None:
-        while True:
-            for key, _ in self._selector.select():
-                if key.data is None:
-                    self._accept()
-                elif not self._take_turn(key.data):
-                    return
+        try:
+            while True:
+                for key, _ in self._selector.select():
+                    if key.data is None:
+                        self._accept()
+                    elif not self._take_turn(key.data):
+                        return
+        except Exception as error:
+            log_fault("worker failed", error)
+            self.alive = False  # gunicorn starts another
 
     def _accept(self) -> None:
         try:
@@ -108,12 +113,14 @@ class RelayWorker(Worker):  # type: ignore[misc]
             leading = self._turn is connection
             if leading:
                 self._turn = None
+                if not stays_open:
+                    self._selector.unregister(connection.socket)
             else:
                 self._held_up.remove(connection)
-                connection.last_used = time.monotonic()
-                self._selector.register(connection.socket, selectors.EVENT_READ, connection)
+                if stays_open:
+                    connection.last_used = time.monotonic()
+                    self._selector.register(connection.socket, selectors.EVENT_READ, connection)
             if not stays_open:
-                self._selector.unregister(connection.socket)
                 self._connections.discard(connection)
                 connection.socket.close()
         return leading

@@ -74,15 +74,12 @@ class Queries:
         return self._figures(chosen, chosen.model.perplexity(checked, **asked))
 
     def rank(self, chosen: Selection, asked: Json) -> Json:
-        characters = 0
         for query in asked["queries"]:
             around = [query.get("left", ""), query.get("right", "")]
             texts = [
                 each if isinstance(each, str) else each["text"] for each in query["candidates"]
             ]
             self._check_lengths(chosen.model, around + texts, "queries")
-            characters += len(texts) * sum(map(_characters, around)) + sum(map(len, texts))
-        enforce(characters, "characters", "max_ranked_characters", self._limits, "queries")
         return {"results": [{"candidates": ranked} for ranked in chosen.model.rank(**asked)]}
 
     def correct(self, chosen: Selection, asked: Json) -> Json:
@@ -117,7 +114,3 @@ class Queries:
 
 def _count_tokens(model: LanguageModel, sentences: Sequence[Sentence]) -> int:
     return len(model.tokenizer.cut(sentences).starts)
-
-
-def _characters(sentence: Sentence) -> int:
-    return len(sentence) if isinstance(sentence, str) else sum(map(len, sentence)) + len(sentence)
