@@ -38,10 +38,14 @@ class Entries(NamedTuple):
 
 def parse_entries(run: Run, n: int) -> Entries:
     text = np.frombuffer(bytearray().join([run.text, PADDING]), np.uint8)
-    words, payloads, has_backoffs, problem, at = _parse(text, n)
+    room = len(run.text) // (2 * n + 2) + 1  # every field takes a byte, and one after it
+    (starts, ends), payloads = np.empty((2, room, n), np.int32), np.empty(room, np.int64)
+    count, has_backoffs, problem, at = _parse(text, n, starts, ends, payloads)
     if problem != _FINE:
         raise bad_entry(run, at, _PROBLEMS[problem].format(n=n))
-    return Entries(run, words, payloads, has_backoffs)
+    line_ends = np.arange(n, n * count + 1, n, dtype=np.int32)
+    words = Cuts(text, starts[:count].ravel(), ends[:count].ravel(), line_ends)
+    return Entries(run, words, payloads[:count].copy(), has_backoffs)
 
 
 def bad_entry(run: Run, at: int, problem: str) -> BadLine:
@@ -102,26 +106,21 @@ def _read_entry(
 
 
 @kernel
-def _parse(text: Bytes, n: int) -> tuple[Cuts, Integers, bool, int, int]:
-    """The entries up to the first problem, if there is one, and where that is."""
-    size = len(text) - len(PADDING)
-    room = size // (2 * n + 2) + 1
-    starts, ends = np.empty(room * n, np.int32), np.empty(room * n, np.int32)
-    payloads, line_ends = np.empty(room, np.int64), np.empty(room, np.int32)
+def _parse(
+    text: Bytes, n: int, starts: Ids, ends: Ids, payloads: Integers
+) -> tuple[int, bool, int, int]:
+    """How many entries there are, whether any has a backoff, and any problem with its place."""
     at = count = 0
-    problem, has_backoffs = _FINE, False
-    while at < size:
+    has_backoffs = False
+    while at < len(text) - len(PADDING):
         start, end = _field(text, at)
         if start < end:
-            words = slice(count * n, count * n + n)
-            problem, end, log, backoff = _read_entry(text, start, end, starts[words], ends[words])
+            problem, end, log, backoff = _read_entry(text, start, end, starts[count], ends[count])
             if problem != _FINE:
-                break
+                return count, has_backoffs, problem, at
             weight = _linear(backoff) if backoff else 1.0
             payloads[count] = stored_payload(_linear(min(log, 0.0)), weight)
-            line_ends[count] = words.stop
             has_backoffs |= backoff != 0
             count += 1
         at = end + 1
-    cuts = Cuts(text, starts[: count * n], ends[: count * n], line_ends[:count])
-    return cuts, payloads[:count], has_backoffs, problem, at
+    return count, has_backoffs, _FINE, at

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ngramd.jit import Bytes, helper
+from ngramd.machine import u
 
 MAX_NUMBER_BYTES = 16
 
@@ -23,24 +24,24 @@ def parse_number(text: Bytes, start: int, end: int) -> float:
     at = start + (text[start] == _MINUS or text[start] == _PLUS)
     first = at
     digits = exponent = 0
-    while at < end and _is_digit(text[at]):
+    while at < end and _is_digit(text[u(at)]):
         if digits < 10**17:
-            digits = digits * 10 + (text[at] - _ZERO)
+            digits = digits * 10 + (text[u(at)] - _ZERO)
         else:
             exponent += 1
         at += 1
-    if at < end and text[at] == _POINT:
+    if at < end and text[u(at)] == _POINT:
         at += 1
         first += 1
-        while at < end and _is_digit(text[at]):
+        while at < end and _is_digit(text[u(at)]):
             if digits < 10**17:
-                digits = digits * 10 + (text[at] - _ZERO)
+                digits = digits * 10 + (text[u(at)] - _ZERO)
                 exponent -= 1
             at += 1
     if at == first:
         return sign * math.inf if _spells_infinity(text, at, end) else math.nan
     if at < end:
-        if text[at] | _LOWER_CASE != _E:
+        if text[u(at)] | _LOWER_CASE != _E:
             return math.nan
         written = _parse_exponent(text, at + 1, end)
         if math.isnan(written):
@@ -55,7 +56,7 @@ def write_number(text: Bytes, at: int, value: float) -> int:
     """Write a value to seven decimals, without trailing zeros. Returns where it ends."""
     scaled = int(min(abs(value), _LARGEST_WRITTEN) * 10**_DECIMALS + 0.5)
     if value < 0 and scaled:
-        text[at] = _MINUS
+        text[u(at)] = _MINUS
         at += 1
     whole, fraction = divmod(scaled, 10**_DECIMALS)
     width = 1
@@ -63,7 +64,7 @@ def write_number(text: Bytes, at: int, value: float) -> int:
         width += 1
     at = _write_digits(text, at, whole, width)
     if fraction:
-        text[at] = _POINT
+        text[u(at)] = _POINT
         at = _write_digits(text, at + 1, fraction, _DECIMALS)
         while text[at - 1] == _ZERO:
             at -= 1
@@ -74,7 +75,7 @@ def write_number(text: Bytes, at: int, value: float) -> int:
 def _write_digits(text: Bytes, at: int, number: int, width: int) -> int:
     rest = np.uint32(number)
     for place in range(width - 1, -1, -1):
-        text[at + place] = _ZERO + rest % np.uint32(10)
+        text[u(at + place)] = _ZERO + rest % np.uint32(10)
         rest = np.uint32(rest // np.uint32(10))
     return at + width
 
@@ -89,9 +90,9 @@ def _parse_exponent(text: Bytes, start: int, end: int) -> float:
     signed = start < end and (text[start] == _MINUS or text[start] == _PLUS)
     exponent = 0.0 if start + signed < end else math.nan
     for at in range(start + signed, end):
-        if not _is_digit(text[at]):
+        if not _is_digit(text[u(at)]):
             return math.nan
-        exponent = min(exponent * 10 + (text[at] - _ZERO), 9999.0)
+        exponent = min(exponent * 10 + (text[u(at)] - _ZERO), 9999.0)
     return -exponent if signed and text[start] == _MINUS else exponent
 
 
