@@ -1,5 +1,6 @@
 """What this machine or container lets us use: cores, memory and a cache folder."""
 
+import ctypes
 import math
 import os
 from pathlib import Path
@@ -30,6 +31,12 @@ def available_memory(cgroup: Path = _CGROUP) -> int:
     """The machine's memory in bytes, or the container's limit if that is lower."""
     limits = _numbers(cgroup, "memory.max", "memory/memory.limit_in_bytes")
     return min([psutil.virtual_memory().total, *limits])
+
+
+def return_free_memory() -> None:
+    """Give the system back what glibc's allocator keeps after large arrays are freed."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 def _numbers(cgroup: Path, *names: str) -> list[int]:

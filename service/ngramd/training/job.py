@@ -15,7 +15,7 @@ LEAST_MEMORY = 400 * MEGABYTE
 
 _INTERPRETER_BYTES = 250 * MEGABYTE  # Python, Numba and the compiled kernels
 _THREAD_BYTES = 100 * MEGABYTE
-_BYTES_PER_SPELLING = 200
+_BYTES_PER_SPELLING = 280
 _SORT_BYTES_PER_ROW = 16
 _MOST_ROWS = 1 << 23  # more would only miss the processor's cache more often
 _SIZE = re.compile(r"(\d+(?:\.\d+)?) ?([KMGT]?)(?:i?B)?", re.IGNORECASE)

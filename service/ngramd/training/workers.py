@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from tqdm import tqdm
 
 from ngramd.errors import InvalidInput, NgramdError
+from ngramd.resources import return_free_memory
 from ngramd.training.job import Report
 
 Result = TypeVar("Result")
@@ -45,10 +46,10 @@ class Threads:
             advance(done)
 
         if len(tasks) == 1:  # in this thread, Ctrl-C interrupts even a wait for input
-            return [tasks[0](report)]
+            return [_tidily(tasks[0], report)]
         with ThreadPoolExecutor(self.count) as pool:
             try:
-                futures = [pool.submit(task, report) for task in tasks]
+                futures = [pool.submit(_tidily, task, report) for task in tasks]
                 for future in as_completed(futures):
                     future.result()
                 return [future.result() for future in futures]
@@ -85,9 +86,15 @@ class Cluster(Threads):
         return [results[future.key] for future in futures]
 
 
+def _tidily(task: Task[Result], report: Report) -> Result:
+    result = task(report)
+    return_free_memory()
+    return result
+
+
 def _tallied(task: Task[Result]) -> tuple[Result, int]:
     amounts: list[int] = []
-    return task(amounts.append), sum(amounts)
+    return _tidily(task, amounts.append), sum(amounts)
 
 
 @contextlib.contextmanager
