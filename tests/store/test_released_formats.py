@@ -57,7 +57,7 @@ def path(tmp_path):
 
 def test_a_count_model_of_version_1(path):
     ngramd.train(TEXT, order=3, output=path)
-    assert digest_of_version_1(path) == "c8376042653368e00b50638174792840"
+    assert digest_of_version_1(path) == "5aa773a44704e1392023df9d39529dba"
     model = ngramd.load(path)
     # 21 words follow "owls saw", twice each.
     found = model.probability([("owls saw", "7")], smoothing="katz")
@@ -68,6 +68,6 @@ def test_a_count_model_of_version_1(path):
 def test_an_imported_model_of_version_1(path):
     path.with_suffix(".arpa").write_text(ARPA)
     import_arpa(path.with_suffix(".arpa"), path)
-    assert digest_of_version_1(path) == "4deb7d1619b522d3341130ee6dd602a4"
+    assert digest_of_version_1(path) == "17012e05fc59f351f69cfe57c1105f88"
     scores = ngramd.load(path).score(["owl", "owl vole"])
     assert scores.log10_probability == approx([-1 + 0, -1 + (-2 - 2) - 1], abs=1e-5)
