@@ -13,8 +13,9 @@ from ngramd.spelling.distance import MASKS, count_edits, mark_letters
 from ngramd.spelling.error_model import LONGEST_WORD, ErrorModel, typing_cost
 from ngramd.spelling.keys import KIND_BITS, LEAST_COST, MOST_KEYS, make_keys
 from ngramd.spelling.letters import Spellings, letters_of, with_edges
-from ngramd.spelling.lexicon import Lexicon, hash_of
-from ngramd.spelling.tables import VALUE, Table, entry, make_table, places_of
+from ngramd.spelling.lexicon import Lexicon
+from ngramd.spelling.sounds import Sounds
+from ngramd.spelling.tables import VALUE, Table, make_table, places_of
 
 CANDIDATES = 16
 
@@ -28,14 +29,14 @@ class Suggestible(NamedTuple):
     """The words that may be suggested."""
 
     by_key: Table  # a value is a rank above the kind of its key
-    sounds: Integers  # the hash of each rank's sound key
+    sounds: Integers  # Sounds.hashes, by rank
 
 
 class Typed(NamedTuple):
     """Words to find candidates for, which must have more promise than the word's floor."""
 
     spellings: Spellings
-    sounds: Spellings
+    sounds: Sounds
     known: Flags
     floors: Floats
 
@@ -55,12 +56,12 @@ class _Scratch(NamedTuple):
     grid: Floats
 
 
-def make_suggestible(words: Spellings, sounds: Spellings, ranks: Integers) -> Suggestible:
+def make_suggestible(words: Spellings, sounds: Sounds, ranks: Integers) -> Suggestible:
     """File words, whose ranks are given, under all their keys."""
-    sound_hashes = np.zeros(ranks.max(initial=0) + 1, np.int64)
-    table = make_table(_entries(words, sounds, ranks, sound_hashes))
-    sound_hashes.flags.writeable = False
-    return Suggestible(table, sound_hashes)
+    hashes = np.zeros((ranks.max(initial=0) + 1, 2), np.int64)
+    hashes[ranks] = sounds.hashes
+    hashes.flags.writeable = False
+    return Suggestible(make_table(*_file_words(words, sounds.consonants, ranks)), hashes)
 
 
 def no_candidates(words: int) -> Candidates:
@@ -100,8 +101,8 @@ def _search_word(
     scratch: _Scratch,
     found: Candidates,
 ) -> None:
-    letters, sound = letters_of(typed.spellings, word), letters_of(typed.sounds, word)
-    floor, sound_hash = typed.floors[word], hash_of(sound)
+    letters, sound = letters_of(typed.spellings, word), letters_of(typed.sounds.consonants, word)
+    floor, hashes = typed.floors[word], typed.sounds.hashes[word]
     mark_letters(letters, scratch.masks)
     for key in range(make_keys(letters, sound, scratch.keys, scratch.kinds)):
         for place in places_of(suggestible.by_key, scratch.keys[key]):
@@ -119,7 +120,7 @@ def _search_word(
                 with_edges(lexicon.spellings, rank),
                 with_edges(typed.spellings, word),
                 count_edits(scratch.masks, len(letters), letters_of(lexicon.spellings, rank)),
-                suggestible.sounds[rank] == sound_hash,
+                int(suggestible.sounds[rank, 0] == hashes[0]) + (suggestible.sounds[rank, 1] == hashes[1]),
                 typed.known[word],
                 limit,
                 scratch.grid,
@@ -144,13 +145,14 @@ def _keep(standing: Floats, ranks: Ids, costs: Floats, rank: int, cost: float) -
 
 
 @kernel
-def _entries(words: Spellings, sounds: Spellings, ranks: Integers, hashes: Integers) -> Integers:
-    entries = np.empty(len(ranks) * MOST_KEYS, np.int64)
-    keys, kinds = np.empty(MOST_KEYS, np.int64), np.empty(MOST_KEYS, np.int64)
+def _file_words(words: Spellings, sounds: Spellings, ranks: Integers) -> tuple[Integers, Integers]:
+    """Every key of every word, and the value to file under it."""
+    keys = np.empty(len(ranks) * MOST_KEYS, np.int64)
+    values = np.empty(len(keys), np.int64)
     count = 0
     for word, rank in enumerate(ranks):
-        hashes[rank] = hash_of(letters_of(sounds, word))
-        for key in range(make_keys(letters_of(words, word), letters_of(sounds, word), keys, kinds)):
-            entries[count] = entry(keys[key], rank << KIND_BITS | kinds[key])
+        letters, sound = letters_of(words, word), letters_of(sounds, word)
+        for _ in range(make_keys(letters, sound, keys[count:], values[count:])):
+            values[count] |= rank << KIND_BITS
             count += 1
-    return entries[:count]
+    return keys[:count], values[:count]

@@ -16,7 +16,7 @@ from ngramd.spelling.lattice import Lattice, search_lattice
 from ngramd.spelling.letters import fold
 from ngramd.spelling.paths import arc_probabilities
 from ngramd.spelling.pieces import Pieces, Span, cut_pieces, find_sentences
-import ngramd.spelling.weights as W
+from ngramd.spelling.weights import MODEL, PAIRS
 from ngramd.spelling.forms import identify_forms
 from ngramd.spelling.readings import read_forms
 from ngramd.spelling.screening import build_lattice
@@ -66,7 +66,7 @@ def correct(
         if not forms.open.any():
             continue
         lattice = build_lattice(scorer, index, pieces, forms, read_forms(scorer, index, forms))
-        probabilities = arc_probabilities(lattice, search_lattice(scorer, lattice, W.MODEL, W.PAIRS))
+        probabilities = arc_probabilities(lattice, search_lattice(scorer, lattice, MODEL, PAIRS))
         for sentence, edit in _find_edits(scorer.vocabulary, pieces, lattice, probabilities, suggestions, min_confidence):
             edits[sentences[sentence].text].append(edit)
     return [apply_edits(text, found, offsets == "utf16") for text, found in zip(texts, edits, strict=True)]

@@ -18,10 +18,12 @@ from ngramd.spelling.letters import BASE, EDGE
 LONGEST_PIECE = 3
 LONGEST_WORD = 40
 WORD_EDGE = "|"
+HOMOPHONE = 2
 
 ACCENT = 0.8
 UNDOUBLED = 1.3
 DOUBLED = 2.1
+STRAY_APOSTROPHE = 2.0
 SWAPPED = 2.0
 OMITTED = 2.1
 VOWEL_FOR_VOWEL = 2.6
@@ -30,12 +32,13 @@ INSERTED = 3.4
 SUBSTITUTED = 3.8
 
 # These concern the whole word, and were chosen along with the settings in weights.py.
-FURTHER_EDIT = 1.0
-SOUND_ALIKE = 0.8
+FURTHER_EDIT = 1.1
+SOUND_ALIKE = (0.0, 0.9, 1.2)  # by likeness
 CHANGED_END = 0.6  # writers seldom get a first letter wrong, or a final s
 WORD_FOR_WORD = 2.5  # the most for one edit that makes another word, as habit makes such slips
 
-_CHEAPEST_EDIT = 0.6  # but for a few
+# Few edits cost less than this, so the search gives up when it has less room for each.
+_CHEAPEST_EDIT = 1.1
 
 _KEYBOARDS = [
     ("qwertyuiop", "asdfghjkl", "zxcvbnm"),
@@ -96,21 +99,24 @@ def typing_cost(
     meant: Ids,
     typed: Ids,
     edits: int,
-    sound_alike: bool,
+    likeness: int,
     typed_a_word: bool,
     limit: float,
     grid: Floats,
 ) -> float:
     """The cost of typing one word for another, `edits` away, or infinity if it passes `limit`.
 
+    `likeness` is 1 for the same consonant sounds, and HOMOPHONE for the same vowels too.
     Both words come with their edges. `grid` is scratch space, LONGEST_WORD + 3 square.
     """
     changed_ends = int(meant[1] & BASE != typed[1] & BASE)
     changed_ends += (meant[-2] == ord("s")) != (typed[-2] == ord("s"))
+    if likeness == HOMOPHONE:
+        edits = 1
     extras = CHANGED_END * changed_ends + FURTHER_EDIT * max(edits - 1, 0)
-    extras -= SOUND_ALIKE * sound_alike
+    extras -= SOUND_ALIKE[likeness]
     room = limit - extras
-    if room <= _CHEAPEST_EDIT * edits:
+    if room <= _CHEAPEST_EDIT * edits * (edits > 1):
         return np.inf
     cost = _cheapest_edits(errors, meant, typed, room, grid)
     if typed_a_word and edits == 1:
@@ -144,7 +150,8 @@ def _cheapest_edits(
                 continue
             if i < rows and j < columns and meant[i] == typed[j]:
                 _lower(grid, i + 1, j + 1, grid[i, j])
-            if grid[i, j] + _CHEAPEST_EDIT < limit:
+            surplus = abs((rows - i) - (columns - j))
+            if grid[i, j] + _CHEAPEST_EDIT * (max(surplus, 1) - 0.7) < limit:
                 _try_slips(errors, meant, typed, i, j, rows, columns, grid)
                 _try_learnt_edits(errors, meant, typed, i, j, rows, columns, grid)
     return float(grid[rows, columns])
@@ -160,7 +167,8 @@ def _try_slips(
         _lower(grid, i + 1, j, cost + (UNDOUBLED if undoubled else OMITTED))
     if j < columns:
         doubled = j > 0 and typed[j] == typed[j - 1]
-        _lower(grid, i, j + 1, cost + (DOUBLED if doubled else INSERTED))
+        insertion = STRAY_APOSTROPHE if typed[j] == ord("'") else INSERTED
+        _lower(grid, i, j + 1, cost + (DOUBLED if doubled else insertion))
     if i < rows and j < columns:
         substitution = errors.substitutions[_symbol(errors, meant[i]), _symbol(errors, typed[j])]
         accent = meant[i] & BASE == typed[j] & BASE

@@ -30,7 +30,7 @@ from ngramd.spelling.letters import fold, script, spell
 from ngramd.spelling.lexicon import Lexicon, make_lexicon
 from ngramd.spelling.novelty import count_letters
 from ngramd.spelling.pieces import is_word
-from ngramd.spelling.sounds import sound_keys
+from ngramd.spelling.sounds import sounds_of
 from ngramd.store.file import FileWriter, map_file, view_array
 from ngramd.store.output import replacing
 from ngramd.text.tokenizer import MARKERS
@@ -89,7 +89,7 @@ def build_index(vocabulary: list[str], frequencies: Floats) -> Index:
 
     ranks = np.flatnonzero([is_word(word) for word in words])[:_SUGGESTIBLE_WORDS]
     spellings = spell([words[rank] for rank in ranks.tolist()])
-    sounds = sound_keys(spellings)
+    sounds = sounds_of(spellings)
     suggestible = make_suggestible(spellings, sounds, ranks)
 
     own = lexicon.log10_frequency[ranks]

@@ -34,7 +34,7 @@ def make_keys(letters: Ids, sound: Ids, keys: Integers, kinds: Integers) -> int:
             continue
         for first in range(length if deleted > 0 else 1):
             for second in range(first if deleted > 1 else 1):
-                hashed = EMPTY_HASH + 1000 * _BY_SOUND[kind]
+                hashed = EMPTY_HASH >> _BY_SOUND[kind]
                 for i in range(length):
                     if not ((deleted > 0 and i == first) or (deleted > 1 and i == second)):
                         hashed = extend_hash(hashed, run[i] & BASE)

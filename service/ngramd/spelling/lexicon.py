@@ -11,7 +11,6 @@ from ngramd.spelling.tables import (
     VALUE,
     Table,
     places_of,
-    entry,
     extend_hash,
     make_table,
 )
@@ -35,7 +34,7 @@ def make_lexicon(words: list[str], ids: Ids, frequencies: Floats) -> Lexicon:
     log10_frequency = np.log10(frequencies)
     standing = log10_frequency - RARE_SUGGESTION / EDITS * np.maximum(RARE - log10_frequency, 0)
     ids.flags.writeable = log10_frequency.flags.writeable = standing.flags.writeable = False
-    ranks = make_table(_spelling_entries(spellings))
+    ranks = make_table(hash_words(spellings), np.arange(len(words)))
     return Lexicon(spellings, ids, log10_frequency, standing, ranks)
 
 
@@ -76,8 +75,8 @@ def _same(one: Ids, other: Ids) -> bool:
 
 
 @kernel
-def _spelling_entries(words: Spellings) -> Integers:
-    entries = np.empty(len(words.starts) - 1, np.int64)
-    for word in range(len(entries)):
-        entries[word] = entry(hash_of(letters_of(words, word)), word)
-    return entries
+def hash_words(words: Spellings) -> Integers:
+    hashes = np.empty(len(words.starts) - 1, np.int64)
+    for word in range(len(hashes)):
+        hashes[word] = hash_of(letters_of(words, word))
+    return hashes

@@ -61,4 +61,4 @@ def log10_letter(counts: Ids, before: Ids, letter: int) -> float:
 
 @helper
 def _slot(counts: Ids, context: int, letter: int) -> int:
-    return key_of(extend_hash(context + 1, letter)) * len(counts) >> KEY_BITS
+    return key_of(extend_hash(context, letter)) * len(counts) >> KEY_BITS

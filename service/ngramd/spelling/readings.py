@@ -4,6 +4,7 @@ A reading's weight is about the log10 probability of the typed letters given the
 The language model's probability of those words is added later, in the lattice.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -18,15 +19,14 @@ from ngramd.spelling.index import KNOWN_WORD_MARGIN, Index
 from ngramd.spelling.lattice import log10_unknown
 from ngramd.spelling.letters import spell
 from ngramd.spelling.novelty import log10_new_word_rate, log10_spellings
-from ngramd.spelling.sounds import sound_keys
+from ngramd.spelling.sounds import sounds_of
 from ngramd.spelling.spacing import MISSING_SPACE, split_words
 from ngramd.store.word_table import ABSENT
 
 # No context is likely to make up for a reading this far behind its form's best, in log10.
 _SLACK = 4.0
 _SHORT_LETTERS = 3
-W.NEW = 0.9
-W.SPLIT = 0.0
+_AMPLE_VOCABULARY, _TOY_VOCABULARY = 100_000, 1000
 
 
 class Readings(NamedTuple):
@@ -103,7 +103,7 @@ def _candidates(index: Index, forms: Forms, own: Floats) -> Candidates:
     others = np.flatnonzero(forms.open & ~common)
     spellings = spell([forms.words[form] for form in others.tolist()])
     floors = own[others] - KNOWN_WORD_MARGIN
-    typed = Typed(spellings, sound_keys(spellings), known[others], floors)
+    typed = Typed(spellings, sounds_of(spellings), known[others], floors)
     searched = search(index.lexicon, index.suggestible, error_model(), typed)
 
     found = no_candidates(len(own))
@@ -119,7 +119,11 @@ def _prices(index: Index, forms: Forms, own: Floats) -> Floats:
     # Every vocabulary ends in a long tail of words seen once, which gives the scale of counts.
     log10_counts = own - frequencies[len(frequencies) * 9 // 10]
     attested = np.maximum(log10_counts - np.log10(W.WELL_ATTESTED), 0)
-    prices = np.where(forms.ranks != ABSENT, W.KNOWN_WORD - W.ATTESTED_WORD * attested, W.NEW)
+    # A small corpus lacks many forms of the words that it has. A toy has too few to be mistaken.
+    words = len(frequencies)
+    sparseness = max(math.log10(_AMPLE_VOCABULARY / words), 0) * min(words / _TOY_VOCABULARY, 1)
+    new_word = W.NEW_WORD + sparseness
+    prices = np.where(forms.ranks != ABSENT, W.KNOWN_WORD - W.ATTESTED_WORD * attested, new_word)
     return prices + W.SHORT_WORD * (np.diff(forms.spellings.starts) - 1 <= _SHORT_LETTERS)
 
 
@@ -137,7 +141,7 @@ def _splits(scorer: Scorer, index: Index, forms: Forms) -> list[_Offers]:
     split = np.flatnonzero(np.diff(starts))
     starts, lengths, ids = starts[split], np.diff(starts)[split], index.lexicon.ids[ranks]
     weights = np.add.reduceat(word_weights(index, ranks), starts)
-    weights -= W.EDITS * (MISSING_SPACE + W.SPLIT) * (lengths - 1)
+    weights -= W.EDITS * MISSING_SPACE * (lengths - 1)
     frequencies = np.add.reduceat(index.lexicon.log10_frequency[ranks], starts)
     spaced = _Offers(split, weights, frequencies, lengths, ids)
 

@@ -6,20 +6,19 @@ import numpy as np
 
 from ngramd.jit import Bytes, Flags, Floats, Ids, Integers, kernel
 from ngramd.query.scorer import Scorer
-import ngramd.spelling.weights as W
 from ngramd.spelling.forms import Forms
 from ngramd.spelling.index import Index
 from ngramd.spelling.lattice import Lattice, log10_product, nonzero_probabilities
 from ngramd.spelling.pieces import Pieces
 from ngramd.spelling.readings import Readings, word_weights
 from ngramd.spelling.spacing import STRAY_SPACE, join_words
+from ngramd.spelling.weights import EDITS, FREQUENCY, KNOWN_WORD, MODEL, PAIRS, RARE
 from ngramd.store.word_table import ABSENT
 
 # A reading stays if, between its neighbours as they were typed, it is this near to the piece as
 # typed, and this near to the best reading, in log10.
-_BEHIND_TYPED = 2.0
+_BEHIND_TYPED = 2.5
 _BEHIND_BEST = 4.0
-W.BT, W.BB = 2.0, 4.0
 
 
 class _Places(NamedTuple):
@@ -42,11 +41,14 @@ def build_lattice(
     after[np.roll(first, -1)] = ABSENT
     places = _Places(pieces.form, before, after, _look_like_names(pieces, first))
     probabilities, _ = nonzero_probabilities(scorer, *_questions(places, readings))
-    piece, reading, weights = _screen(places, readings, probabilities, W.MODEL + W.PAIRS, W.BT, W.BB)
+    piece, reading, weights = _screen(places, readings, probabilities)
 
     joins, joined = _joins(index, pieces, forms, first)
-    join_weights = word_weights(index, joined) - W.EDITS * STRAY_SPACE - W.KNOWN_WORD
-    join_weights += W.FREQUENCY * index.lexicon.log10_frequency[joined]
+    join_weights = word_weights(index, joined) - EDITS * STRAY_SPACE
+    ranks = forms.ranks[pieces.form]
+    is_common = (ranks != ABSENT) & (index.lexicon.log10_frequency[ranks] > RARE)
+    join_weights -= 2 * KNOWN_WORD * (is_common[joins] & is_common[joins - 1])
+    join_weights += FREQUENCY * index.lexicon.log10_frequency[joined]
     join_tokens = len(readings.tokens) + np.arange(len(joins))
 
     nodes = np.arange(len(ids)) + np.cumsum(first)
@@ -106,7 +108,7 @@ def _questions(places: _Places, readings: Readings) -> tuple[Ids, Bytes]:
 
 @kernel
 def _screen(
-    places: _Places, readings: Readings, probabilities: Floats, lm: float, bt: float, bb: float
+    places: _Places, readings: Readings, probabilities: Floats
 ) -> tuple[Integers, Integers, Floats]:
     """The piece, reading and weight of each arc that stays, given the answers to _questions."""
     room = len(places.form) + len(probabilities)
@@ -123,9 +125,9 @@ def _screen(
                 start = end + (places.before[piece] != ABSENT)
                 end = start + readings.token_ends[reading] - readings.token_starts[reading]
                 end += places.after[piece] != ABSENT
-                scores[reading] += lm * log10_product(probabilities, start, end)
+                scores[reading] += (MODEL + PAIRS) * log10_product(probabilities, start, end)
             best = max(best, scores[reading])
-        floor = max(scores[typed] - bt, best - bb)
+        floor = max(scores[typed] - _BEHIND_TYPED, best - _BEHIND_BEST)
         for reading in range(typed, last):
             if reading == typed or scores[reading] > floor:
                 pieces[count], chosen[count], weights[count] = piece, reading, own_weights[reading]

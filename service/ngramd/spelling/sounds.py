@@ -1,37 +1,66 @@
-"""A rough key for how a word sounds, so that `nollij` finds `knowledge`.
+"""Rough guesses at how words sound, so that `fisiks` finds `physics` and `there` finds `their`.
 
-The rules are English. Elsewhere the key is still the word's consonants, which is of some use.
+The rules are English. Elsewhere a key is still the word's consonants, which is of some use.
 """
 
 import re
+from typing import NamedTuple
 
+import numpy as np
+
+from ngramd.jit import Integers
 from ngramd.spelling.letters import Spellings, spell, without_accents
+from ngramd.spelling.lexicon import hash_words
 
-# Applied in order to a text of one word a line. X is "sh", T is "th" and A any first vowel.
-_RULES = [
-    (re.compile(pattern), sound)
-    for pattern, sound in [
-        (r"'", ""),
-        (r"\n(?:[kgp](?=n)|w(?=r)|p(?=s))", "\n"),
-        (r"ph", "f"),
-        (r"gh(?![aeiou])|g(?=ns?\n)", ""),
-        (r"mb\n", "m\n"),
-        (r"t?ch|sh|[cst]i(?=[aou])|t(?=ure)", "X"),
-        (r"th", "T"),
-        (r"c(?=[eiy])|z", "s"),
-        (r"d?g(?=[eiy])|j", "g"),
-        (r"[cq]", "k"),
-        (r"x", "ks"),
-        (r"\n[aeiou]", "\nA"),
-        (r"[aeiouyhw](?<!\n.)", ""),
-        (r"(.)\1+", r"\1"),
-    ]
+# Applied in order to a text of one word a line. X is "sh" and T is "th". The other capitals are
+# long vowels, with R for that of "air" and "ear", Q for that of "or" and Y for that of "her".
+_PRONUNCIATION = [
+    (r"'", ""),
+    (r"\n(?:[kgp](?=n)|w(?=r)|p(?=s))", "\n"),
+    (r"ph", "f"),
+    (r"wh", "w"),
+    (r"eigh", "A"),
+    (r"igh", "I"),
+    (r"gh(?![aeiou])|g(?=ns?\n)", ""),
+    (r"mb\n", "m\n"),
+    (r"t?ch|sh|[cst]i(?=[aou])|t(?=ure)", "X"),
+    (r"th", "T"),
+    (r"c(?=[eiy])|z", "s"),
+    (r"d?g(?=[eiy])|j", "g"),
+    (r"[cq]", "k"),
+    (r"x", "ks"),
+    (r"(?:ai|e[aeiy])re?|[ae]re(?=[ds]?\n)", "Rr"),
+    (r"o[aou]?re?", "Qr"),
+    (r"[eiu]r(?![aeiouy])", "Yr"),
+    (r"a[iy]|a(?=[^aeiou\n]e[ds]?\n)", "A"),
+    (r"e[aeiy]|ie|e(?=[^aeiou\n]e[ds]?\n)", "E"),
+    (r"[iy](?=[^aeiou\n]e[ds]?\n)", "I"),
+    (r"o[aew]|o(?=\n|[^aeiou\n]e[ds]?\n)", "O"),
+    (r"oo|ew|u[ei]|u(?=[^aeiou\n]e[ds]?\n)", "U"),
+    (r"e(?<!\n.)(?<!\n..)(?=[ds]?\n)", ""),
+    (r"y(?<!\n.)", "i"),
+    (r"(.)\1+", r"\1"),
+]
+_CONSONANTS = [
+    (r"\n[aeiouAEIOURQY]", "\nA"),
+    (r"[aeiouAEIOURQYhw](?<!\n.)", ""),
+    (r"(.)\1+", r"\1"),
 ]
 
 
-def sound_keys(words: Spellings) -> Spellings:
-    """The key of each word."""
-    text = without_accents(words)
-    for pattern, sound in _RULES:
-        text = pattern.sub(sound, text)
-    return spell(text.split("\n")[1:-1])
+class Sounds(NamedTuple):
+    consonants: Spellings  # and one letter for any first vowel
+    hashes: Integers  # two for each word: of its consonants, and of its whole sound
+
+
+def sounds_of(words: Spellings) -> Sounds:
+    whole = _rewrite(without_accents(words), _PRONUNCIATION)
+    texts = _rewrite(whole, _CONSONANTS), whole
+    consonants, spoken = (spell(text.split("\n")[1:-1]) for text in texts)
+    return Sounds(consonants, np.column_stack([hash_words(consonants), hash_words(spoken)]))
+
+
+def _rewrite(text: str, rules: list[tuple[str, str]]) -> str:
+    for pattern, sound in rules:
+        text = re.sub(pattern, sound, text)
+    return text

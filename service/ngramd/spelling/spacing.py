@@ -12,8 +12,8 @@ from ngramd.spelling.tables import EMPTY_HASH, extend_hash
 from ngramd.store.word_table import ABSENT
 
 # Edit costs, on the error model's scale.
-MISSING_SPACE = 3.0
-STRAY_SPACE = 3.5
+MISSING_SPACE = 2.3
+STRAY_SPACE = 2.0
 
 
 class Splits(NamedTuple):

@@ -9,9 +9,10 @@ from ngramd.jit import Ids, Integers, helper
 VALUE_BITS = 28
 VALUE = (1 << VALUE_BITS) - 1
 KEY_BITS = 63 - VALUE_BITS
-EMPTY_HASH = 1
+EMPTY_HASH = 1 << 62
 
-_MULTIPLIER = 0x2545F4914F6CDD1D
+_KEY = (1 << KEY_BITS) - 1
+_MULTIPLIER = np.uint64(0x2545F4914F6CDD1D)
 
 
 class Table(NamedTuple):
@@ -21,8 +22,9 @@ class Table(NamedTuple):
     buckets: Ids  # where each of equal ranges of keys begins in `entries`
 
 
-def make_table(entries: Integers) -> Table:
-    """A table of the distinct entries, which it sorts in place."""
+def make_table(hashes: Integers, values: Integers) -> Table:
+    """A table with each value under its hash, once."""
+    entries = (hashes >> (64 - KEY_BITS) & _KEY) << VALUE_BITS | values
     entries.sort()
     entries = entries[np.diff(entries, prepend=-1) != 0]
     count = len(entries) // 2 + 1
@@ -35,17 +37,13 @@ def make_table(entries: Integers) -> Table:
 @helper
 def extend_hash(hashed: int, letter: int) -> int:
     """The hash of a run of letters after one more. The empty run's is EMPTY_HASH."""
-    return ((hashed ^ (hashed >> 32)) + letter) * _MULTIPLIER
+    # Unsigned, as the compiler assumes that signed arithmetic never overflows.
+    return int(np.int64(np.uint64(hashed ^ (hashed >> 32) ^ letter) * _MULTIPLIER))
 
 
 @helper
 def key_of(hashed: int) -> int:
-    return (hashed >> (64 - KEY_BITS)) & ((1 << KEY_BITS) - 1)
-
-
-@helper
-def entry(hashed: int, value: int) -> int:
-    return key_of(hashed) << VALUE_BITS | value
+    return hashed >> (64 - KEY_BITS) & _KEY
 
 
 @helper
