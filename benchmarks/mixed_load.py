@@ -30,9 +30,9 @@ def serving_afresh(models, workers, *options):
 
 
 def random_smoothing(rng):
-    """Half the time, a parameter that no earlier request had."""
-    if rng.random() < 0.5:
-        return rng.choice(_PROBABILITY_METHODS)
+    """The default, a method's name, or a parameter that no earlier request had."""
+    if rng.random() < 2 / 3:
+        return rng.choice([None, rng.choice(_PROBABILITY_METHODS)])
     name, parameter = rng.choice([("lidstone", "k"), ("kneser_ney", "discount")])
     return {"name": name, parameter: rng.uniform(0.01, 1)}
 
@@ -50,6 +50,7 @@ def random_question(rng, endpoint, sentences, batch):
             words = [(left, word if word.isalpha() else word[0]) for left, word, _ in cuts]
             return {"queries": [{"context": left, "word": word} for left, word in words]}
         case "next":
+            context = rng.choice([context, context.partition(" ")[0]])  # short ones hit the cache
             return {"context": context, "k": rng.choice([10, 10, 100, 500])}
         case "perplexity":
             return {"sentences": texts}
