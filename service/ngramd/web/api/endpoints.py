@@ -43,7 +43,7 @@ ENDPOINTS = (
         schemas.ProbabilityRequest,
         Queries.probability,
         answers.PROBABILITY,
-        {"queries": [{"context": "the united", "word": "states"}], "smoothing": "witten_bell"},
+        {"queries": [{"context": "the united", "word": "states"}]},
     ),
     Endpoint(
         "The likeliest next words",

@@ -98,7 +98,9 @@ class Queries:
         self._metrics.count_tokens(chosen.label, figures.tokens, figures.oov)
         return dataclasses.asdict(figures)
 
-    def _check_lengths(self, model: LanguageModel, sentences: Sequence[Sentence], field: str) -> None:
+    def _check_lengths(
+        self, model: LanguageModel, sentences: Sequence[Sentence], field: str
+    ) -> None:
         # A token takes a character or more, so few sentences need to be cut and counted.
         most = self._limits.max_tokens
         for sentence in sentences:

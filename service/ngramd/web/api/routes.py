@@ -42,11 +42,12 @@ def _query_view(
 
     def respond(run: Callable[..., Json], asked: Json, *more: object) -> flask.Response:
         settings = asked.pop("model"), asked.pop("smoothing"), asked.pop("order")
-        chosen = select(_catalogue(service), *settings)
+        chosen = select(service.registry.catalogue, *settings)
         result = run(queries, chosen, asked, *more)
         return answer({**chosen.echo, "normalized": chosen.model.scorer.normalized, **result})
 
     def view() -> flask.Response:
+        _require_ready(service)
         request = flask.request._get_current_object()  # type: ignore[attr-defined]
         if endpoint.streams and request.mimetype == "text/plain":
             # This takes no turn, as it goes at the client's pace.
@@ -112,7 +113,7 @@ def _register_probes(app: flask.Flask, service: Service) -> None:
 
     @app.get("/readyz")
     def readiness() -> flask.Response:
-        _catalogue(service)
+        _require_ready(service)
         return answer({"status": "ready"})
 
     @app.get("/metrics")
@@ -121,10 +122,14 @@ def _register_probes(app: flask.Flask, service: Service) -> None:
 
 
 def _catalogue(service: Service) -> Catalogue:
+    _require_ready(service)
+    return service.registry.catalogue
+
+
+def _require_ready(service: Service) -> None:
     if not service.ready:
         message = "ngramd is starting, which takes up to a minute the first time. Try again soon."
         raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, message)
-    return service.registry.catalogue
 
 
 def _attributes(source: object, *names: str) -> Json:

@@ -86,6 +86,6 @@ def _remove_indexes(kept: tuple[str, ...], dropped: tuple[str, ...]) -> None:
     long_ago = time.time() - _UNUSED_SECONDS
     for index in cache_folder("spelling").glob("*"):
         with contextlib.suppress(FileNotFoundError):
-            unwanted = index.name.startswith(dropped) or index.stat().st_atime < long_ago
+            unwanted = index.name.startswith(dropped) or index.lstat().st_atime < long_ago
             if unwanted and not index.name.startswith(kept):
                 index.unlink()

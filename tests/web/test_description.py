@@ -1,0 +1,100 @@
+"""What the service says of itself: listings, OpenAPI, pages and the manual."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+from urllib.parse import urljoin
+
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
+from ngramd.cli.serve import serve
+from ngramd.smoothing.methods import METHODS
+from ngramd.web.api.endpoints import ENDPOINTS
+from ngramd.web.app import create_app
+from ngramd.web.models.manifest import ServiceFolder
+from ngramd.web.service import Service
+from ngramd.web.settings import Limits, Settings
+from tests.web.corpora import ask, refusal
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def test_models(server):
+    listing = server.get("/v1/models").json()
+    abc = server.get("/v1/models/abc").json()
+    assert listing["models"][0] == abc
+    assert (listing["default"], listing["failed"]) == ("abc", [])
+    assert (abc["order"], abc["vocabulary_size"], abc["tokenizer"]) == (2, 5, "whitespace")
+    refusal(server.get("/v1/models/absent"), 404)
+
+
+def test_smoothings(server):
+    listed = {each["name"]: each for each in server.get("/v1/smoothings").json()["smoothings"]}
+    assert list(listed) == list(METHODS)
+    assert listed["stupid_backoff"]["normalized"] is False
+    assert [(each["name"], each["default"]) for each in listed["lidstone"]["parameters"]] == [
+        ("k", 0.1)
+    ]
+
+
+@pytest.mark.parametrize("path", ["/", "/docs"])
+def test_pages_load_only_local_files(server, path):
+    page = server.get(path)
+    assert "default-src 'none'; script-src 'self';" in page.headers["Content-Security-Policy"]
+    links = re.findall(r'<(?:script|link)[^>]* (?:src|href)="(?!data:)([^"]+)"', page.body.decode())
+    assert links
+    for link in links:
+        assert "//" not in link
+        assert server.get(urljoin(path, link)).status == 200
+
+
+def test_schemathesis_finds_no_fault(server, tmp_path):
+    checks = "not_a_server_error,status_code_conformance,content_type_conformance,"
+    checks += "response_schema_conformance"
+    command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json"]
+    command += ["--checks", checks, "--phases", "examples,fuzzing", "--seed", "1", "-n", "15"]
+    result = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
+    assert result.returncode == 0, result.stdout
+
+
+def test_every_route_is_documented(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("PROMETHEUS_MULTIPROC_DIR", str(tmp_path))  # so that it is restored
+    options = serve.make_context("serve", []).params
+    options = {name: value for name, value in options.items() if not name.startswith("max_")}
+    app = create_app(Service(Settings(**options, limits=Limits()), ServiceFolder(tmp_path))).app
+    routes = {rule.rule for rule in app.url_map.iter_rules()} - {
+        "/static/<path:name>",
+        "/docs/<name>",
+    }
+    manual = (DOCS / "api.md").read_text()
+    assert [route for route in routes if f" {route}`" not in manual] == []
+    described = {
+        path.replace("{name}", "<name>") for path in server.get("/openapi.json").json()["paths"]
+    }
+    assert routes - described == {"/", "/docs", "/openapi.json"}
+
+
+@pytest.mark.parametrize("endpoint", ENDPOINTS, ids=lambda endpoint: endpoint.name)
+def test_every_field_is_documented(endpoint):
+    manual = (DOCS / "api.md").read_text()
+    names = [*endpoint.request(Limits()).members, *endpoint.answer["properties"]]
+    assert [name for name in names if f"`{name}`" not in manual] == []
+
+
+@pytest.mark.parametrize("option", serve.params, ids=lambda option: option.name)
+def test_every_setting_is_documented_with_its_default(option):
+    (row,) = re.findall(rf"^\| `{option.opts[0]}`.*", (DOCS / "operations.md").read_text(), re.M)
+    assert option.envvar == f"NGRAMD_{option.name.upper()}"
+    if type(option.default) is int:
+        assert f"| {option.default} |" in row.replace(",", "")
+
+
+def test_every_metric_is_documented(server):
+    ask(server, "next")
+    ask(server, "score", sentences=["a"])
+    families = list(text_string_to_metric_families(server.get("/metrics").body.decode()))
+    manual = (DOCS / "operations.md").read_text()
+    assert len(families) >= 6
+    assert [family.name for family in families if f"`{family.name}" not in manual] == []
