@@ -73,7 +73,7 @@ class Cluster(Threads):
         ]
         results = {}
         try:
-            for future in as_completed(futures):
+            for future in as_completed(futures, loop=self._client.loop):
                 results[future.key], done = future.result()
                 advance(done)
                 future.release()
