@@ -1,6 +1,7 @@
 """Compiling, or loading from the cache, every kernel that a request can reach."""
 
 from ngramd.model import Model, mix, train
+from ngramd.spelling.index import build_index
 from ngramd.text.cutting import character_kinds
 from ngramd.text.tokenizer import TOKENIZERS
 
@@ -22,4 +23,5 @@ def _ask_everything(model: Model) -> None:
     model.rank([{"left": "owls", "candidates": ["hunt", "hnut"]}])
     model.correct(["Owls hnut mice."])
     model.segment(["owlshunt"])
+    build_index(model.scorer)  # which the calls above skip once the index is in the cache folder
     mix([(model, 0.5), (model, 0.5)]).next("owls", k=None)

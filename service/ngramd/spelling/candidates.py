@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngramd.jit import Flags, Floats, Ids, Integers, helper, kernel
+from ngramd.jit import Flags, Floats, Ids, Integers, helper, in_place_kernel, kernel
 from ngramd.spelling.distance import MASKS, count_edits, mark_letters
 from ngramd.spelling.error_model import LONGEST_WORD, ErrorModel, typing_cost
 from ngramd.spelling.keys import KIND_BITS, LEAST_COST, MOST_KEYS, make_keys
@@ -19,7 +19,7 @@ from ngramd.spelling.tables import VALUE, Table, make_table, places_of
 
 CANDIDATES = 16
 
-_HIGHEST_COST = 11.0
+_HIGHEST_COST = 10.0
 # Candidates with this much less promise than the best are dropped.
 _SPREAD = 3.5
 _SEEN_SLOTS = 2048
@@ -78,7 +78,13 @@ def search(
     return found
 
 
-@kernel
+def suspicion(lexicon: Lexicon, found: Candidates, log10_frequency: Floats) -> Floats:
+    """By how much each word is rarer than typos of its best candidate would be, in log10."""
+    promise = lexicon.standing[found.ranks[:, 0]] - found.costs[:, 0]
+    return np.maximum(promise - log10_frequency, 0)
+
+
+@in_place_kernel
 def _search(
     lexicon: Lexicon,
     suggestible: Suggestible,
@@ -88,46 +94,41 @@ def _search(
     found: Candidates,
 ) -> None:
     for word in range(len(typed.floors)):
-        _search_word(lexicon, suggestible, errors, typed, word, scratch, found)
+        letters, sound = (
+            letters_of(typed.spellings, word),
+            letters_of(typed.sounds.consonants, word),
+        )
+        floor, hashes = typed.floors[word], typed.sounds.hashes[word]
+        mark_letters(letters, scratch.masks)
+        for key in range(make_keys(letters, sound, scratch.keys, scratch.kinds)):
+            for place in places_of(suggestible.by_key, scratch.keys[key]):
+                value = suggestible.by_key.entries[place] & VALUE
+                rank, kind = value >> KIND_BITS, value & ((1 << KIND_BITS) - 1)
+                limit = min(lexicon.standing[rank] - floor, _HIGHEST_COST)
+                if limit <= LEAST_COST[scratch.kinds[key]]:
+                    break  # the words that follow are rarer still
+                pair = word << 32 | rank
+                if limit <= LEAST_COST[kind] or scratch.seen[rank % _SEEN_SLOTS] == pair:
+                    continue
+                scratch.seen[rank % _SEEN_SLOTS] = pair
+                cost = typing_cost(
+                    errors,
+                    with_edges(lexicon.spellings, rank),
+                    with_edges(typed.spellings, word),
+                    count_edits(scratch.masks, len(letters), letters_of(lexicon.spellings, rank)),
+                    _likeness(suggestible.sounds[rank], hashes),
+                    typed.known[word],
+                    limit,
+                    scratch.grid,
+                )
+                if cost < limit:
+                    ranks, costs = found.ranks[word], found.costs[word]
+                    floor = max(floor, _keep(lexicon.standing, ranks, costs, rank, cost))
 
 
 @helper
-def _search_word(
-    lexicon: Lexicon,
-    suggestible: Suggestible,
-    errors: ErrorModel,
-    typed: Typed,
-    word: int,
-    scratch: _Scratch,
-    found: Candidates,
-) -> None:
-    letters, sound = letters_of(typed.spellings, word), letters_of(typed.sounds.consonants, word)
-    floor, hashes = typed.floors[word], typed.sounds.hashes[word]
-    mark_letters(letters, scratch.masks)
-    for key in range(make_keys(letters, sound, scratch.keys, scratch.kinds)):
-        for place in places_of(suggestible.by_key, scratch.keys[key]):
-            value = suggestible.by_key.entries[place] & VALUE
-            rank, kind = value >> KIND_BITS, value & ((1 << KIND_BITS) - 1)
-            limit = min(lexicon.standing[rank] - floor, _HIGHEST_COST)
-            if limit <= LEAST_COST[scratch.kinds[key]]:
-                break  # the words that follow are rarer still
-            pair = word << 32 | rank
-            if limit <= LEAST_COST[kind] or scratch.seen[rank % _SEEN_SLOTS] == pair:
-                continue
-            scratch.seen[rank % _SEEN_SLOTS] = pair
-            cost = typing_cost(
-                errors,
-                with_edges(lexicon.spellings, rank),
-                with_edges(typed.spellings, word),
-                count_edits(scratch.masks, len(letters), letters_of(lexicon.spellings, rank)),
-                int(suggestible.sounds[rank, 0] == hashes[0]) + (suggestible.sounds[rank, 1] == hashes[1]),
-                typed.known[word],
-                limit,
-                scratch.grid,
-            )
-            if cost < limit:
-                ranks, costs = found.ranks[word], found.costs[word]
-                floor = max(floor, _keep(lexicon.standing, ranks, costs, rank, cost))
+def _likeness(one: Integers, other: Integers) -> int:
+    return int(one[0] == other[0]) + int(one[1] == other[1])
 
 
 @helper

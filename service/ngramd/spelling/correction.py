@@ -1,25 +1,23 @@
 """Correcting text with a noisy channel: the likeliest words, given the letters that were typed."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from ngramd.errors import InvalidInput
-from ngramd.jit import Flags, Floats, Integers
+from ngramd.jit import Floats
 from ngramd.query.scorer import Scorer
 from ngramd.spelling.batches import batches, check_texts
 from ngramd.spelling.edits import Correction, Edit, Suggestion, apply_edits, write_like
-from ngramd.spelling.index import Index, open_index
+from ngramd.spelling.forms import identify_forms
 from ngramd.spelling.lattice import Lattice, search_lattice
 from ngramd.spelling.letters import fold
 from ngramd.spelling.paths import arc_probabilities
-from ngramd.spelling.pieces import Pieces, Span, cut_pieces, find_sentences
-from ngramd.spelling.weights import MODEL, PAIRS
-from ngramd.spelling.forms import identify_forms
+from ngramd.spelling.pieces import Pieces, cut_pieces, find_sentences
 from ngramd.spelling.readings import read_forms
 from ngramd.spelling.screening import build_lattice
+from ngramd.spelling.storage import open_index
+from ngramd.spelling.weights import MODEL, PAIRS
 from ngramd.store.vocabulary import Vocabulary
 from ngramd.store.word_table import ABSENT
 
@@ -59,6 +57,8 @@ def correct(
 
     index, ignored = open_index(scorer), set(map(fold, ignore))
     edits: list[list[Edit]] = [[] for _ in texts]
+    if not len(index.scripts):
+        return [Correction(text, []) for text in texts]
     for sentences in batches(find_sentences(texts), lambda span: span.end - span.start):
         pieces = cut_pieces(texts, sentences)
         forms = identify_forms(scorer, index, pieces.forms, ignored)
@@ -67,9 +67,14 @@ def correct(
             continue
         lattice = build_lattice(scorer, index, pieces, forms, read_forms(scorer, index, forms))
         probabilities = arc_probabilities(lattice, search_lattice(scorer, lattice, MODEL, PAIRS))
-        for sentence, edit in _find_edits(scorer.vocabulary, pieces, lattice, probabilities, suggestions, min_confidence):
+        for sentence, edit in _find_edits(
+            scorer.vocabulary, pieces, lattice, probabilities, suggestions, min_confidence
+        ):
             edits[sentences[sentence].text].append(edit)
-    return [apply_edits(text, found, offsets == "utf16") for text, found in zip(texts, edits, strict=True)]
+    return [
+        apply_edits(text, found, offsets == "utf16")
+        for text, found in zip(texts, edits, strict=True)
+    ]
 
 
 def _find_edits(

@@ -159,7 +159,14 @@ def _cheapest_edits(
 
 @helper
 def _try_slips(
-    errors: ErrorModel, meant: Ids, typed: Ids, i: int, j: int, rows: int, columns: int, grid: Floats
+    errors: ErrorModel,
+    meant: Ids,
+    typed: Ids,
+    i: int,
+    j: int,
+    rows: int,
+    columns: int,
+    grid: Floats,
 ) -> None:
     cost = grid[i, j]
     if i < rows:
@@ -179,7 +186,14 @@ def _try_slips(
 
 @helper
 def _try_learnt_edits(
-    errors: ErrorModel, meant: Ids, typed: Ids, i: int, j: int, rows: int, columns: int, grid: Floats
+    errors: ErrorModel,
+    meant: Ids,
+    typed: Ids,
+    i: int,
+    j: int,
+    rows: int,
+    columns: int,
+    grid: Floats,
 ) -> None:
     cost = grid[i, j]
     typed_piece = 0

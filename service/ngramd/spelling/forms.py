@@ -1,5 +1,6 @@
 """What the model knows of each distinct piece of a text, and whether the piece may be changed."""
 
+import re
 from collections.abc import Container
 from typing import NamedTuple
 
@@ -14,12 +15,14 @@ from ngramd.spelling.pieces import is_word
 from ngramd.spelling.regional import regional_twins
 from ngramd.store.word_table import ABSENT
 
+_CLITIC = re.compile(r"^\w{1,2}'(?=\w{4})|'s$")
+
 
 class Forms(NamedTuple):
     """A column for each fact about the distinct pieces. Only an open form may be changed."""
 
     open: Flags
-    words: list[str]  # folded; empty unless open
+    words: list[str]  # folded; empty for what is no word
     spellings: Spellings  # of `words`
     ranks: Integers  # ABSENT if unknown or not open
     twins: Integers  # the rank of its spelling in another region, or ABSENT
@@ -44,6 +47,12 @@ def identify_forms(
         twins[regional] = find_words(index.lexicon, spell([twin_of[words[f]] for f in regional]))
         better = (twins != ABSENT) & ((ranks == ABSENT) | (twins < ranks))
         ranks[better], ids[better] = twins[better], ABSENT
+
+    # A known word is no error for having `'s` after it or `l'` before it.
+    unknown = np.flatnonzero(is_open & (ranks == ABSENT)).tolist()
+    if attached := [form for form in unknown if "'" in words[form]]:
+        stems = spell([_CLITIC.sub("", words[form]) for form in attached])
+        is_open[attached] = find_words(index.lexicon, stems) == ABSENT
 
     # The model may have the word in another case.
     respelt = (ids == ABSENT) & (ranks != ABSENT)

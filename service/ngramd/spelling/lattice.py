@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngramd.jit import Bytes, Flags, Floats, Ids, Integers, helper, kernel
+from ngramd.jit import Bytes, Floats, Ids, Integers, helper, kernel
 from ngramd.query.scorer import Scorer
 
 BEAM_WIDTH = 8
@@ -69,7 +69,9 @@ def log10_unknown(scorer: Scorer) -> float:
     return math.log10(nonzero_probabilities(scorer, unknown, np.zeros(1, np.uint8))[0][0])
 
 
-def search_lattice(scorer: Scorer, lattice: Lattice, whole: float = 1.0, pairs: float = 0.0) -> Trellis:
+def search_lattice(
+    scorer: Scorer, lattice: Lattice, whole: float = 1.0, pairs: float = 0.0
+) -> Trellis:
     """Keep the likely paths.
 
     A path scores its arcs' weights, plus `whole` times the model's log10 probability of its

@@ -10,9 +10,9 @@ from ngramd.spelling.tables import (
     EMPTY_HASH,
     VALUE,
     Table,
-    places_of,
     extend_hash,
     make_table,
+    places_of,
 )
 from ngramd.spelling.weights import EDITS, RARE, RARE_SUGGESTION
 from ngramd.store.word_table import ABSENT

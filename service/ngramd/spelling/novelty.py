@@ -23,7 +23,7 @@ def log10_new_word_rate(words: int) -> float:
 @kernel
 def count_letters(words: Spellings) -> Ids:
     """How often each short run of letters occurs in the words, by hash."""
-    counts = np.zeros(min(64 * len(words.letters), _MOST_SLOTS), np.int32)
+    counts = np.zeros(min(16 * len(words.letters), _MOST_SLOTS), np.int32)
     for word in range(len(words.starts) - 1):
         letters = with_edges(words, word)
         for end in range(1, len(letters)):

@@ -95,7 +95,9 @@ def _sentences(tokenizer: Tokenizer, queries: list[_Query]) -> Iterator[Sentence
             if isinstance(left, str) and isinstance(text, str) and isinstance(right, str):
                 yield tokenizer.join((left, text, right))
             else:
-                parts = (tokenizer.split(p) if isinstance(p, str) else p for p in (left, text, right))
+                parts = (
+                    tokenizer.split(p) if isinstance(p, str) else p for p in (left, text, right)
+                )
                 yield list(itertools.chain.from_iterable(parts))
 
 
@@ -116,7 +118,11 @@ def _parse(query: Mapping[str, Any]) -> _Query:
 
 
 def _check_keys(given: object, what: str, required: str, *optional: str) -> None:
-    if not isinstance(given, Mapping) or required not in given or given.keys() - {required, *optional}:
+    if (
+        not isinstance(given, Mapping)
+        or required not in given
+        or given.keys() - {required, *optional}
+    ):
         raise InvalidInput(
             f"{what} must be an object with `{required}`, and may have only "
             f"{' and '.join(f'`{key}`' for key in optional)} besides.",

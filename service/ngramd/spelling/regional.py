@@ -13,7 +13,12 @@ _ALWAYS_ISE = r"(?<!vert)(?<!prom)(?<!pr)(?<!exc)(?<!erc)(?<!rec)(?<!onc)(?<!mc)
 
 # What comes before, the British letters, the American letters, and what comes after.
 _DIFFERENCES = [
-    (rf"{_PREFIX}(?:{_OUR})", "our", "or", "(?:s|ed|ing|ful+y?|less|abl[ey]|ites?|hoods?|al|ly|y)?"),
+    (
+        rf"{_PREFIX}(?:{_OUR})",
+        "our",
+        "or",
+        "(?:s|ed|ing|ful+y?|less|abl[ey]|ites?|hoods?|al|ly|y)?",
+    ),
     (rf"[a-z]{{2,}}[bcdglmnrst]{_ALWAYS_ISE}i", "s", "z", f"(?:{_ISE_ENDING})"),
     ("(?:ana|para|cata)ly", "s", "z", "(?:e[drs]?|ing)"),
     (rf"{_PREFIX}(?:{_RE})", "re", "er", "s?"),
@@ -24,6 +29,8 @@ _DIFFERENCES = [
     ("(?:cata|dia|ana)log", "ue", "", "s?"),
     ("program", "me", "", "s?"),
     ("gr", "e", "a", "y"),
+    ("(?:judg|acknowledg)", "e", "", "ments?"),
+    ("(?:sm|m)o", "u", "", "l[dt](?:s|y|ed|ing|ering)?"),
 ]
 _RULES = [
     (re.compile(f"({before})({british}|{american})({after})"), british, american)

@@ -12,7 +12,7 @@ from ngramd.spelling.lattice import Lattice, log10_product, nonzero_probabilitie
 from ngramd.spelling.pieces import Pieces
 from ngramd.spelling.readings import Readings, word_weights
 from ngramd.spelling.spacing import STRAY_SPACE, join_words
-from ngramd.spelling.weights import EDITS, FREQUENCY, KNOWN_WORD, MODEL, PAIRS, RARE
+from ngramd.spelling.weights import EDITS, KNOWN_WORD, MODEL, PAIRS, RARE
 from ngramd.store.word_table import ABSENT
 
 # A reading stays if, between its neighbours as they were typed, it is this near to the piece as
@@ -27,7 +27,7 @@ class _Places(NamedTuple):
     form: Integers
     before: Ids
     after: Ids
-    like_name: Flags
+    like_name: Integers
 
 
 def build_lattice(
@@ -48,7 +48,6 @@ def build_lattice(
     ranks = forms.ranks[pieces.form]
     is_common = (ranks != ABSENT) & (index.lexicon.log10_frequency[ranks] > RARE)
     join_weights -= 2 * KNOWN_WORD * (is_common[joins] & is_common[joins - 1])
-    join_weights += FREQUENCY * index.lexicon.log10_frequency[joined]
     join_tokens = len(readings.tokens) + np.arange(len(joins))
 
     nodes = np.arange(len(ids)) + np.cumsum(first)
@@ -65,11 +64,12 @@ def build_lattice(
     )
 
 
-def _look_like_names(pieces: Pieces, first: Flags) -> Flags:
-    """Which pieces have a capital that neither starts their sentence nor is shared by all of it."""
-    capital = np.array([form[0].isupper() for form in pieces.forms])[pieces.form]
+def _look_like_names(pieces: Pieces, first: Flags) -> Integers:
+    """1 for a capital that does not start a sentence, 2 for all capitals. 0 if all is shouted."""
+    capitals = np.array([form[0].isupper() + form.isupper() for form in pieces.forms])[pieces.form]
     small = np.array([form[0].islower() for form in pieces.forms])[pieces.form]
-    return capital & ~first & (np.bincount(pieces.sentence, small) > 0)[pieces.sentence]
+    has_small = np.bincount(pieces.sentence, small) > 0
+    return np.where(has_small[pieces.sentence] & (capitals > first), capitals, 0)
 
 
 def _joins(index: Index, pieces: Pieces, forms: Forms, first: Flags) -> tuple[Integers, Integers]:

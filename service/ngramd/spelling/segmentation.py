@@ -12,11 +12,12 @@ from ngramd.jit import Integers
 from ngramd.query.scorer import Scorer
 from ngramd.query.sentences import score
 from ngramd.spelling.batches import batches, check_texts
-from ngramd.spelling.index import Index, open_index
+from ngramd.spelling.index import Index
 from ngramd.spelling.lattice import Lattice, log10_unknown, search_lattice
 from ngramd.spelling.letters import fold, spell
 from ngramd.spelling.novelty import log10_new_word_rate
 from ngramd.spelling.paths import best_arcs
+from ngramd.spelling.storage import open_index
 from ngramd.spelling.substrings import gaps_in, likely_substrings
 from ngramd.store.word_table import ABSENT
 
@@ -61,7 +62,9 @@ def _segment_batch(
     folded, offsets = _fold_in_place(line)
     letters = spell([folded]).letters[1:]
     rate = log10_new_word_rate(len(index.lexicon.ids))
-    found = likely_substrings(index.lexicon, index.letter_counts, letters, gaps_in(line, offsets), rate)
+    found = likely_substrings(
+        index.lexicon, index.letter_counts, letters, gaps_in(line, offsets), rate
+    )
 
     # A node is a place where a word ends, or where a text starts.
     text_starts = np.flatnonzero(np.append(True, letters[:-1] == ord("\n")))

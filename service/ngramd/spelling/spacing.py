@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngramd.jit import Integers, kernel
+from ngramd.jit import Flags, Integers, kernel
 from ngramd.spelling.error_model import LONGEST_WORD
 from ngramd.spelling.letters import Spellings, letters_of
 from ngramd.spelling.lexicon import Lexicon, rank_of
@@ -12,7 +12,7 @@ from ngramd.spelling.tables import EMPTY_HASH, extend_hash
 from ngramd.store.word_table import ABSENT
 
 # Edit costs, on the error model's scale.
-MISSING_SPACE = 2.3
+MISSING_SPACE = 3.0
 STRAY_SPACE = 2.0
 
 
@@ -24,15 +24,15 @@ class Splits(NamedTuple):
 
 
 @kernel
-def split_words(lexicon: Lexicon, words: Spellings) -> Splits:
-    """The likeliest way, context aside, to cut each word into two or more known words."""
+def split_words(lexicon: Lexicon, words: Spellings, wanted: Flags) -> Splits:
+    """The likeliest way, context aside, to cut each wanted word into two or more known words."""
     count = len(words.starts) - 1
     ranks, starts = np.empty(len(words.letters), np.int64), np.zeros(count + 1, np.int64)
     # For each letter: the best score of the rest of the word, its first part's rank and end.
     scores = np.empty(LONGEST_WORD + 1)
     parts, ends = np.empty(LONGEST_WORD, np.int64), np.empty(LONGEST_WORD, np.int64)
     for word in range(count):
-        letters = letters_of(words, word)
+        letters = letters_of(words, word)[: LONGEST_WORD * wanted[word]]
         scores[len(letters)] = 0.0
         for start in range(len(letters) - 1, -1, -1):
             scores[start], hashed = -np.inf, EMPTY_HASH

@@ -35,7 +35,9 @@ class Substrings(NamedTuple):
 def gaps_in(line: str, offsets: Integers) -> Bytes:
     """What precedes each folded letter, whose places in the line are given, and the line's end."""
     kind_of = {ord(character): _kind(character) for character in set(line)}
-    after = np.frombuffer((line + " ").translate(kind_of | {32: _BLANK}).encode(), np.uint8)[offsets]
+    after = np.frombuffer((line + " ").translate(kind_of | {32: _BLANK}).encode(), np.uint8)[
+        offsets
+    ]
     before = np.append(_BLANK, after[:-1])
     rules = [
         (np.diff(offsets, prepend=-1) == 0, BOND),
@@ -65,7 +67,9 @@ def likely_substrings(
     for start in range(size):
         if not _is_blank(letters[start]):
             rest, row = letters[start:], scores[start]
-            _score_words(lexicon, letter_counts, rest, gaps[start:], log10_new_rate, ranks[start], row)
+            _score_words(
+                lexicon, letter_counts, rest, gaps[start:], log10_new_rate, ranks[start], row
+            )
 
     # The best score up to each place and on from it, within its run of letters.
     before, after = np.full(size + 1, -np.inf), np.full(size + 1, -np.inf)

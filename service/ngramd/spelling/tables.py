@@ -29,7 +29,9 @@ def make_table(hashes: Integers, values: Integers) -> Table:
     entries = entries[np.diff(entries, prepend=-1) != 0]
     count = len(entries) // 2 + 1
     buckets = np.zeros(count + 1, np.int32)
-    np.cumsum(np.bincount((entries >> VALUE_BITS) * count >> KEY_BITS, minlength=count), out=buckets[1:])
+    np.cumsum(
+        np.bincount((entries >> VALUE_BITS) * count >> KEY_BITS, minlength=count), out=buckets[1:]
+    )
     entries.flags.writeable = buckets.flags.writeable = False
     return Table(entries, buckets)
 

@@ -12,16 +12,16 @@ FREQUENCY = -0.19
 EDITS = 0.82
 
 # The price of changing a word, and the extra for one of up to three letters.
-NEW_WORD = 0.8
+NEW_WORD = 1.0
 KNOWN_WORD = 1.5
 SHORT_WORD = 1.4
 # Taken off a known word's price for each tenfold by which the word's count passes WELL_ATTESTED.
 ATTESTED_WORD = 0.7
 WELL_ATTESTED = 5000
 # A word of the training text that is no commoner than typos of some other word is probably one.
-SUSPECTED_TYPO = 0.75
-# The price of changing an unknown word with a capital inside a sentence.
-NEW_NAME = 1.5
+SUSPECTED_TYPO = 0.8
+# The price of changing a word with a capital inside a sentence. An acronym's is twice this.
+NAME = 1.0
 # The price of each tenfold by which a suggestion is rarer than RARE, or for a name, UNCOMMON.
 RARE_SUGGESTION = 2.0
-RARE, UNCOMMON = -6.0, -4.7
+RARE, UNCOMMON = -6.0, -4.4
