@@ -118,7 +118,8 @@ def test_every_stored_form_corrects_alike(tmp_path):
     assert [m.correct(["owls hnut"])[0].text for m in (model, back)] == ["owls hunt"] * 2
 
 
-def test_a_memory_cap_changes_nothing(model, tmp_path):
+def test_a_memory_cap_changes_nothing(model, tmp_path, monkeypatch):
+    monkeypatch.setattr("ngramd.arpa.backoff_form._ZONE_NODES", 50)
     model.export(tmp_path / "free.arpa", smoothing="katz")
     model.export(tmp_path / "capped.arpa", smoothing="katz", memory="400M")
     assert (tmp_path / "free.arpa").read_bytes() == (tmp_path / "capped.arpa").read_bytes()

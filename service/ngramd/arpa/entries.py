@@ -7,7 +7,7 @@ import numpy as np
 
 from ngramd.arpa.numbers import parse_number
 from ngramd.arpa.sections import Run
-from ngramd.jit import Bytes, Flags, Ids, Integers, helper, kernel
+from ngramd.jit import Bytes, Flags, Ids, Integers, helper, in_place_kernel, kernel
 from ngramd.machine import u
 from ngramd.store.trie import stored_payload, stored_probability
 from ngramd.text.cutting import PADDING, Cuts
@@ -105,7 +105,7 @@ def _read_entry(
     return problem, end, probability, backoff
 
 
-@kernel
+@in_place_kernel
 def _parse(
     text: Bytes, n: int, starts: Ids, ends: Ids, payloads: Integers
 ) -> tuple[int, bool, int, int]:

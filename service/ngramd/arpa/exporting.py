@@ -11,6 +11,7 @@ from typing import BinaryIO
 import numpy as np
 from tqdm import tqdm
 
+from ngramd.arpa.backoff_form import BackoffForm
 from ngramd.arpa.entries import LOG_ZERO
 from ngramd.arpa.numbers import MAX_NUMBER_BYTES, write_number
 from ngramd.arpa.ordered import map_in_order
@@ -19,22 +20,15 @@ from ngramd.errors import InvalidInput
 from ngramd.jit import Bytes, Floats, Ids, Integers, kernel
 from ngramd.machine import load_int64, store_int64, u
 from ngramd.query.scorer import ModelScorer
-from ngramd.smoothing.methods import METHODS, NO_NORMALISER
-from ngramd.smoothing.normalisers import find_normalisers
-from ngramd.smoothing.rule import Rule, shares
-from ngramd.store.file import advise
+from ngramd.smoothing.methods import METHODS
 from ngramd.store.output import reporting_full_disk
-from ngramd.store.search import find_ngrams
-from ngramd.store.trie import Trie, payload_of, read_ngrams
 from ngramd.text.cutting import PADDING
 from ngramd.text.files import STDIN, compressed_as_named, locate
-from ngramd.training.job import LEAST_MEMORY, Budget
+from ngramd.training.job import Budget
 from ngramd.training.pipeline import Destination
 from ngramd.training.scratch import new_path, open_scratch, scratch_folder
 from ngramd.training.trainer import PathName
 
-_BLOCK = 1 << 15
-_CAPPED_STEP = 256  # each n-gram may touch any part of the file, which counts against the cap
 _SPACE, _TAB, _LINE_FEED = b" \t\n"
 
 
@@ -51,18 +45,11 @@ def export_arpa(
     _check_method(scorer)
     budget = Budget.within(memory)
     words = _written_vocabulary(scorer, space_token)
-    sizes = scorer.trie.levels["nodes"][1 : scorer.order + 1].tolist()
-    is_capped = len(scorer.contents.memory) > budget.memory - LEAST_MEMORY
-    if is_capped:
-        advise(scorer.contents.memory, "MADV_NOHUGEPAGE")  # a huge page would count whole
+    form = BackoffForm(scorer, budget)
+    sizes = form.sizes
 
     def lines(n: int, nodes: range) -> Bytes:
-        step, columns = _CAPPED_STEP if is_capped else len(nodes), []
-        for first in nodes[::step]:
-            columns.append(_entries(scorer, n, np.arange(first, min(first + step, nodes.stop))))
-            scorer.contents.release_pages(budget.resident_limit)
-        ngrams, probabilities, backoffs = map(np.concatenate, zip(*columns, strict=True))
-        return _format(ngrams, probabilities, backoffs, *words)
+        return _format(*form.entries(n, np.arange(nodes.start, nodes.stop)), *words)
 
     with (
         _writing(os.fspath(output), force) as file,
@@ -74,7 +61,9 @@ def export_arpa(
         file.write(f"\\data\\\n{counts}".encode())
         for n, size in enumerate(sizes, 1):
             file.write(f"\n\\{n}-grams:\n".encode())
-            blocks = [range(size)[first : first + _BLOCK] for first in range(0, size, _BLOCK)]
+            blocks = [
+                range(size)[first : first + form.block] for first in range(0, size, form.block)
+            ]
             texts = map_in_order(partial(lines, n), blocks, budget.threads)
             for block, text in zip(blocks, texts, strict=True):
                 file.write(text.data)
@@ -118,36 +107,6 @@ def _writing(output: str, force: bool) -> Iterator[BinaryIO]:
         destination.check()
         file_system, finished = locate(draft)
         file_system.mv(finished, locate(output)[1])
-
-
-def _entries(scorer: ModelScorer, n: int, nodes: Integers) -> tuple[Ids, Floats, Floats]:
-    """The words, probability and backoff weight of some nodes of level n."""
-    trie, rule, vocabulary = scorer.trie, scorer.rule, scorer.vocabulary
-    ngrams = read_ngrams(trie, n, nodes)
-    history = np.tile(np.arange(n, dtype=np.uint8), len(nodes))
-    probabilities = scorer.probabilities(ngrams.ravel(), history)[0][n - 1 :: n]
-    if n == 1:
-        probabilities[
-            (nodes == vocabulary.bos) | (nodes == vocabulary.eos) & (not scorer.has_eos)
-        ] = 0
-    if n == scorer.order:
-        return ngrams, probabilities, np.ones(len(nodes))
-    normalisers = np.ones(len(nodes))
-    if rule.normaliser != NO_NORMALISER:
-        shorter = find_ngrams(trie, ngrams[:, 1:].copy())
-        normalisers = find_normalisers(trie, rule, n + 1, nodes, shorter)
-    return ngrams, probabilities, _backoffs(trie, rule, n, nodes, normalisers)
-
-
-@kernel
-def _backoffs(trie: Trie, rule: Rule, n: int, contexts: Integers, normalisers: Floats) -> Floats:
-    """What an unseen word inherits after each context. It is 1 where no word is unseen."""
-    backoffs = np.empty(len(contexts))
-    for index, context in enumerate(contexts):
-        payload = payload_of(trie, trie.levels[n], context)
-        inherited = shares(trie, rule, n + 1, 0.0, payload, normalisers[index])[1]
-        backoffs[index] = inherited if 0 < inherited < math.inf else 1.0
-    return backoffs
 
 
 @kernel
