@@ -52,7 +52,7 @@ def guarded(models, cache):
         "MAX_NESTING": 6,
         "MAX_SENTENCES": 3,
         "MAX_TOKENS": 4,
-        "MAX_TERMS": 5,
+        "MAX_ROWS": 5,
         "MAX_K": 3,
         "MAX_CANDIDATES": 2,
         "MAX_MIXTURE_SIZE": 2,

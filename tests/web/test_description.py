@@ -51,10 +51,18 @@ def test_pages_load_only_local_files(server, path):
 
 
 def test_schemathesis_finds_no_fault(server, tmp_path):
-    checks = "not_a_server_error,status_code_conformance,content_type_conformance,"
-    checks += "response_schema_conformance"
+    # The document cannot say which orders or model names exist, so valid data may be refused.
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json"]
-    command += ["--checks", checks, "--phases", "examples,fuzzing", "--seed", "1", "-n", "15"]
+    command += [
+        "--exclude-checks",
+        "positive_data_acceptance",
+        "--phases",
+        "examples,fuzzing",
+        "--seed",
+        "1",
+        "-n",
+        "15",
+    ]
     result = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
     assert result.returncode == 0, result.stdout
 

@@ -125,8 +125,10 @@ def test_a_worker_from_start_to_stop(models, cache, server):
         at_ready = own.log().count("[cache]")
         mixture = [{"name": "abc", "weight": 0.5}, {"name": "stored", "weight": 0.5}]
         for endpoint in ENDPOINTS:
-            for model in ("owls", "chinese", "stored", mixture):
+            for model in ("owls", "chinese", "stored"):
                 ask(own, endpoint.name, model=model, **endpoint.example)
+            if "texts" not in endpoint.example:  # those would build the mixture's spelling index
+                ask(own, endpoint.name, model=mixture, **endpoint.example)
         for smoothing in own.get("/v1/models/owls").json()["smoothings"]:
             ask(own, "score", sentences=["å zz"], smoothing=smoothing, oov_penalty=1, detail=True)
             ask(own, "next", k=None, prefix="å", smoothing=smoothing)

@@ -32,6 +32,7 @@ def test_malformed_json(server, body):
     ("endpoint", "payload", "field"),
     [
         ("score", [], "body"),
+        ("score", dict.fromkeys(map(str, range(1000))), "body"),
         ("score", {}, "sentences"),
         ("score", {"sentences": "a b"}, "sentences"),
         ("score", {"sentences": ["a", None]}, "sentences"),
@@ -110,8 +111,8 @@ def test_the_default_limits_admit_large_requests(server):
     assert results == [{"tokens": 10_001}] + [{"tokens": 406}] * 10_000
 
 
-def candidates(*texts):
-    return {"queries": [{"candidates": texts}]}
+def candidates(*texts, queries=1):
+    return {"queries": [{"candidates": texts}] * queries}
 
 
 @pytest.mark.parametrize(
@@ -126,11 +127,12 @@ def candidates(*texts):
             "score",
             {"sentences": ["a b c", "a b"], "detail": True},
             {"sentences": ["a b c", "a b c"], "detail": True},
-            "terms",
+            "rows",
         ),
         ("next", {"k": 3}, {"k": 4}, "k"),
         ("next", {"k": 3}, {"k": None}, "k"),
         ("rank", candidates("a", "b"), candidates("a", "b", "c"), "candidates"),
+        ("rank", candidates("a", "b", queries=2), candidates("a", "b", queries=3), "rows"),
         ("score", A | {"model": [HALF] * 2}, A | {"model": [HALF] * 3}, "mixture-size"),
         ("generate", {"count": 2}, {"count": 3}, "generated-tokens"),
         ("score", {"sentences": ['[[[["[[[[']}, {"sentences": [[[[[["a"]]]]]]}, "nesting"),

@@ -5,22 +5,33 @@ from http import HTTPStatus
 import flask
 from marshmallow import ValidationError
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
+from werkzeug.routing import MapAdapter
 
 from ngramd.errors import InvalidInput, NgramdError
 from ngramd.web import access, pages
 from ngramd.web.api import routes
-from ngramd.web.api.responses import json_response
+from ngramd.web.api.responses import JsonResponse
 from ngramd.web.errors import Refusal, error_body
 from ngramd.web.logs import log_fault
 from ngramd.web.observer import REQUEST_ID, Observer
 from ngramd.web.service import Service
 
-_FIELDS_NAMED = 20
+
+class _App(flask.Flask):
+    """Routes by method and path alone. Flask would also check the host of every request."""
+
+    def __init__(self) -> None:
+        super().__init__(__name__, static_folder=None)
+        self.url_map.merge_slashes = False
+
+    def create_url_adapter(self, request: flask.Request | None) -> MapAdapter | None:
+        if request is None:
+            return None
+        return MapAdapter(self.url_map, "", "/", "", "http", request.path, request.method)
 
 
 def create_app(service: Service) -> Observer:
-    app = flask.Flask(__name__, static_folder=None)
-    app.url_map.merge_slashes = False
+    app = _App()
     routes.register(app, service)
     pages.register(app)
     access.register(app, service.settings)
@@ -32,7 +43,8 @@ def create_app(service: Service) -> Observer:
 
 
 def _invalid_fields(error: ValidationError) -> flask.Response:
-    errors = {name[:100]: texts for name, texts in [*error.messages_dict.items()][:_FIELDS_NAMED]}
+    error.__traceback__ = None  # a reference cycle through it would keep the whole body alive
+    errors = {name[:100]: texts for name, texts in error.messages_dict.items()}
     message = " ".join(f"{name}: {texts[0]}" for name, texts in errors.items())
     return _error(HTTPStatus.UNPROCESSABLE_ENTITY, message, errors)
 
@@ -63,7 +75,7 @@ def _fault(error: Exception) -> flask.Response:
 
 
 def _error(status: int, message: str, errors: dict[str, list[str]] | None = None) -> flask.Response:
-    response = json_response(error_body(status, message, errors), status)
+    response = JsonResponse(error_body(status, message, errors), status)
     if status == HTTPStatus.UNAUTHORIZED:
         response.headers["WWW-Authenticate"] = "Bearer"
     elif status == HTTPStatus.SERVICE_UNAVAILABLE:

@@ -2,14 +2,14 @@
 
 import gc
 import time
-from pathlib import Path
 
 from ngramd.starter import starter_path
 from ngramd.warmup import compile_kernels
 from ngramd.web.cache import Cache
 from ngramd.web.logs import log
 from ngramd.web.metrics import Metrics
-from ngramd.web.models.keeper import Keeper, list_sources
+from ngramd.web.models.copies import key_of
+from ngramd.web.models.keeper import Keeper, Source, list_sources
 from ngramd.web.models.manifest import ServiceFolder
 from ngramd.web.models.registry import Registry
 from ngramd.web.models.watcher import Watcher
@@ -24,14 +24,15 @@ class Service:
         self.registry = Registry(folder, settings.default_model)
         self.ready = False
         self._folder = folder
-        self._starter: Path | None = None
+        self._starter: Source | None = None
         self._watcher: Watcher | None = None
 
     def prepare(self) -> None:
         """Copy the models and compile the kernels. The workers are forked after this."""
         if not list_sources(self.settings.models):
             log("no model found, so the starter is served", folder=str(self.settings.models))
-            self._starter = starter_path()
+            path = starter_path()
+            self._starter = Source(path, key_of(path))
         keeper = self._new_keeper()
         try:
             keeper.step()

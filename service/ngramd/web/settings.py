@@ -17,7 +17,7 @@ class Limits:
     max_nesting: int = _limit(16, "Depth of lists and objects in a JSON body.", minimum=5)
     max_sentences: int = _limit(100_000, "Sentences, documents, texts or queries in a request.")
     max_tokens: int = _limit(100_000, "Tokens in a sentence or context.")
-    max_terms: int = _limit(1_000_000, "Tokens in a request for scores with detail.")
+    max_rows: int = _limit(1_000_000, "Detailed terms, or ranked candidates, in an answer.")
     max_k: int = _limit(1_000_000, "Next words or suggestions asked for.")
     max_candidates: int = _limit(10_000, "Candidates in a ranking query.")
     max_mixture_size: int = _limit(8, "Models in a mixture.")

@@ -11,7 +11,9 @@ import selectors
 import socket
 import threading
 import time
+from types import SimpleNamespace
 
+from gunicorn.config import Config
 from gunicorn.workers.base import Worker
 
 from ngramd.web.connection import Connection
@@ -39,6 +41,7 @@ class RelayWorker(Worker):  # type: ignore[misc]
         self._address = self._listener.getsockname()
         self._listener.setblocking(False)
         self._selector.register(self._listener, selectors.EVENT_READ)
+        self._config = _plain_attributes(self.cfg)
         self._start_leader()
 
         while self.alive and self.ppid == os.getppid():
@@ -97,7 +100,7 @@ class RelayWorker(Worker):  # type: ignore[misc]
         except OSError:  # another worker took it
             return
         client.setblocking(True)
-        connection = Connection(client, (peer, self._address), self.cfg)
+        connection = Connection(client, (peer, self._address), self._config)
         with self._lock:
             if len(self._connections) >= MAX_CONNECTIONS:
                 self._hang_up(min(self._connections, key=lambda other: other.last_used))
@@ -130,3 +133,9 @@ class RelayWorker(Worker):  # type: ignore[misc]
         self._connections.discard(connection)
         with contextlib.suppress(OSError):
             connection.socket.shutdown(socket.SHUT_RDWR)
+
+
+def _plain_attributes(config: Config) -> SimpleNamespace:
+    """Gunicorn's parser reads many settings for each request, and a Config is slow to read."""
+    names = {*config.settings, *(name for name in vars(Config) if not name.startswith("_"))}
+    return SimpleNamespace(**{name: getattr(config, name) for name in names})

@@ -16,10 +16,12 @@ from ngramd.errors import InvalidInput
 from ngramd.text.decoding import BadLine, find_encoding
 from ngramd.text.sources import decode_lines
 from ngramd.web.api import schemas
+from ngramd.web.api.fields import unknown_field
 from ngramd.web.errors import Refusal, enforce, over_limit
 from ngramd.web.settings import Limits
 
 _CHUNK_BYTES = 1 << 20
+_MOST_FIELDS = 50  # naming each of more would take long
 _JSON_TYPE = re.compile(r"application/([\w.-]+\+)?json *(;|$)", re.IGNORECASE)
 _ESCAPE = re.compile(rb'\\["\\]')
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
@@ -41,6 +43,8 @@ def parse_json(body: bytes, schema: schemas.Request) -> dict[str, Any]:
         payload = orjson.loads(body)
         if not isinstance(payload, dict):
             raise ValidationError({"body": ["Must be a JSON object."]})
+        if len(payload) > _MOST_FIELDS:
+            raise ValidationError({"body": [unknown_field(schema.members)]})
         return schema.load(payload)  # type: ignore[no-any-return]
     except (orjson.JSONDecodeError, ValidationError) as error:
         enforce(_depth(body), "levels of nesting", "max_nesting", schema.limits, "body")

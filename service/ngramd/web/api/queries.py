@@ -31,7 +31,7 @@ class Queries:
         if asked["detail"] or "terms" in names:
             asked["detail"] = True
             terms = _count_tokens(chosen.model, sentences)
-            enforce(terms, "tokens with detail", "max_terms", self._limits, "sentences")
+            enforce(terms, "tokens with detail", "max_rows", self._limits, "sentences")
         scores = chosen.model.score(**asked)
         self._metrics.count_tokens(
             chosen.label, sum(scores.tokens.tolist()), sum(scores.oov.tolist())
@@ -74,6 +74,8 @@ class Queries:
         return self._figures(chosen, chosen.model.perplexity(checked, **asked))
 
     def rank(self, chosen: Selection, asked: Json) -> Json:
+        candidates = sum(len(query["candidates"]) for query in asked["queries"])
+        enforce(candidates, "candidates", "max_rows", self._limits, "queries")
         for query in asked["queries"]:
             around = [query.get("left", ""), query.get("right", "")]
             texts = [

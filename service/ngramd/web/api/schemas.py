@@ -64,7 +64,10 @@ def smoothing_schema() -> JsonSchema:
             "properties": {
                 "name": {"const": method.name},
                 **{
-                    each.name: each.schema | {"description": each.summary}
+                    each.name: {
+                        "anyOf": [each.schema, {"type": "null"}],
+                        "description": each.summary,
+                    }
                     for each in method.parameters
                 },
             },

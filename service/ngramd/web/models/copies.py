@@ -28,12 +28,12 @@ class Origin(NamedTuple):
     fingerprint: str
 
 
-def key_of(source: Path) -> str | None:
-    """Changes whenever the file does. None if there is no such file."""
+def key_of(source: Path) -> str:
+    """Changes whenever the file does. Empty if there is no such file."""
     try:
         file = source.stat()
     except OSError:
-        return None
+        return ""
     state = (FORMAT_VERSION, source, file.st_ino, file.st_size, file.st_mtime_ns, file.st_ctime_ns)
     return xxhash.xxh3_128_hexdigest(ascii(state).encode())
 

@@ -43,13 +43,13 @@ def list_sources(folder: Path) -> dict[str, list[Source]]:
 
 
 class Keeper:
-    def __init__(self, models: Path, service: ServiceFolder, starter: Path | None) -> None:
+    def __init__(self, models: Path, service: ServiceFolder, starter: Source | None) -> None:
         """`starter` is served for as long as no model from the folder is."""
         self._models = models
         self._service = service
         self._starter = starter
         self._manifest = service.read_manifest()
-        self._seen = self._list()
+        self._seen = list_sources(models)
         self._changing: set[str] = set()
         self._preparations: dict[str, Preparation] = {}
         self._failures: dict[str, tuple[str, float]] = {}  # key -> reason, when to try again
@@ -64,7 +64,7 @@ class Keeper:
         if time.monotonic() >= self._sweep_at:
             self._sweep_at = time.monotonic() + _SWEEP_SECONDS
             copies.remove_stale()
-        sources = self._list()
+        sources = list_sources(self._models)
         changing = {
             name for name in self._seen | sources if self._seen.get(name) != sources.get(name)
         }
@@ -76,7 +76,9 @@ class Keeper:
                 if name in sources or name in changing
             }
         )
-        self._collect({files[0].key for files in sources.values()})
+        starter = None if STARTER in sources else self._starter
+        wanted = {files[0].key for files in sources.values()}
+        self._collect(wanted | {starter.key} if starter else wanted)
         for name, (source, *rivals) in sources.items():
             for rival in rivals:
                 clash = f"{source.file_name} has the same model name. Rename or remove one."
@@ -87,18 +89,13 @@ class Keeper:
                 manifest.loading[name] = source.key
             else:
                 self._advance(name, source, manifest)
+        if starter and not manifest.served:
+            self._advance(STARTER, starter, manifest)
         self._seen, self._changing = sources, changing
         self._publish(manifest)
 
     def stop(self) -> None:
         self._collect(set())
-
-    def _list(self) -> dict[str, list[Source]]:
-        sources = list_sources(self._models)
-        replaced = any(name in sources for name in self._manifest.served)
-        if self._starter and not replaced and (key := copies.key_of(self._starter)):
-            sources.setdefault(STARTER, [Source(self._starter, key)])
-        return sources
 
     def _collect(self, wanted: set[str]) -> None:
         """End the preparations that are done or no longer wanted."""
