@@ -86,26 +86,20 @@ def store_int64(typing: Any, data: Any, offset: Any, value: Any) -> Any:
 
 
 @intrinsic
-def count_at_most(typing: Any, numbers: Any, start: Any, size: Any, limit: Any) -> Any:
-    """How many of the int32 numbers[start : start + size] are at most `limit`, without a branch.
+def count_at_most(typing: Any, numbers: Any, start: Any, lanes: Any, limit: Any) -> Any:
+    """How many of LANES int32 numbers from `start` are at most `limit`, in one comparison.
 
-    `size` is at most LANES, and LANES numbers must be readable from `start`.
+    Only those count whose bit is set in `lanes`.
     """
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        vector, (_, _, size, limit) = ir.VectorType(_I32, LANES), args
-        address = builder.ptrtoint(_address(context, builder, signature, args, reach=LANES), _I64)
-        # Numbers that lie in one cache line are read from its start, so as not to touch the next.
-        lane = builder.and_(builder.lshr(address, _I64(2)), _I64(LANES - 1))
-        in_one_line = builder.icmp_signed("<=", builder.add(lane, size), _I64(LANES))
-        skipped = builder.and_(lane, builder.sext(in_one_line, _I64))
-        address = builder.sub(address, builder.shl(skipped, _I64(2)))
-        values = builder.load(builder.inttoptr(address, vector.as_pointer()), align=4)
+        vector, (_, _, lanes, limit) = ir.VectorType(_I32, LANES), args
+        pointer = _address(context, builder, signature, args, reach=LANES)
+        values = builder.load(builder.bitcast(pointer, vector.as_pointer()), align=4)
         limits = builder.insert_element(vector(None), builder.trunc(limit, _I32), _I32(0))
         limits = builder.shuffle_vector(limits, limits, vector(None))
         passed = builder.bitcast(builder.icmp_signed("<=", values, limits), ir.IntType(LANES))
-        passed = builder.lshr(builder.zext(passed, _I64), skipped)
-        return builder.ctpop(builder.and_(passed, builder.sub(builder.shl(_I64(1), size), _I64(1))))
+        return builder.ctpop(builder.and_(builder.zext(passed, _I64), lanes))
 
     return types.int64(numbers, start, types.int64, types.int64), build
 

@@ -16,7 +16,7 @@ def compile_kernels() -> None:
 
 
 def _ask_everything(model: Model) -> None:
-    model.score(_SENTENCES, oov_penalty=1.0)
+    model.score(_SENTENCES, oov_penalty=1.0, detail=True)
     model.perplexity(_SENTENCES)
     model.probability([("owls", "hunt")])
     model.next("owls")
@@ -25,3 +25,7 @@ def _ask_everything(model: Model) -> None:
     model.segment(["owlshunt"])
     build_index(model.scorer)  # which the calls above skip once the index is in the cache folder
     mix([(model, 0.5), (model, 0.5)]).next("owls", k=None)
+
+
+if __name__ == "__main__":
+    compile_kernels()

@@ -64,7 +64,7 @@ class BackoffForm:
         normalisers = np.ones(len(nodes))
         if self._rule.normaliser != NO_NORMALISER:
             for rows in self._by_zone(ngrams[:, 1:]):
-                shorter = find_ngrams(self._trie, ngrams[rows, 1:].copy())
+                shorter = find_paths(self._trie, ngrams[rows, 1:].copy())[-1]
                 normalisers[rows] = find_normalisers(
                     self._trie, self._rule, n + 1, nodes[rows], shorter
                 )

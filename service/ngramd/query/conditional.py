@@ -30,23 +30,32 @@ def _list_reached(rule: Rule, n: int, matches: Matches, size: int) -> int:
     return count
 
 
+@helper
+def _list_needs(
+    trie: Trie, rule: Rule, n: int, matches: Matches, cells: Integers, needs: Integers
+) -> int:
+    """Write a column for each cell that needs a normaliser: it, its context, the shorter one."""
+    count = 0
+    for cell in cells:
+        before = u(cell - 1)
+        needs[0, u(count)] = cell
+        needs[1, u(count)] = matches.node[u(n - 1), before]
+        needs[2, u(count)] = matches.node[u(max(n - 2, 0)), before]
+        payload, context = matches.payload[u(n), u(cell)], matches.payload[u(n - 1), before]
+        count += needs_normaliser(trie, rule, n, payload, context)
+    return count
+
+
 @kernel
 def set_normalisers(
     trie: Trie, rule: Rule, n: int, matches: Matches, cells: Integers, normalisers: Floats
 ) -> None:
     """Give each of `cells` that needs one the normaliser of its context at order n."""
-    rows = np.empty((3, len(cells) + 1), np.int64)
-    owners, contexts, shorter = rows[0], rows[1], rows[2]
-    count = 0
-    for cell in cells:
-        owners[count] = cell
-        contexts[count] = matches.node[n - 1, cell - 1]
-        shorter[count] = matches.node[max(n - 2, 0), cell - 1]
-        payload, context = matches.payload[n, cell], matches.payload[n - 1, cell - 1]
-        count += needs_normaliser(trie, rule, n, payload, context)
-    found = find_normalisers(trie, rule, n, contexts[:count], shorter[:count])
+    needs = np.empty((3, len(cells) + 1), np.int64)
+    count = _list_needs(trie, rule, n, matches, cells, needs)
+    found = find_normalisers(trie, rule, n, needs[1][:count], needs[2][:count])
     for index in range(count):
-        normalisers[owners[index]] = found[index]
+        normalisers[needs[0, index]] = found[index]
 
 
 @for_each_formula

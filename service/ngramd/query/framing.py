@@ -78,7 +78,7 @@ def frame(
 
 def framed_tokens(scorer: Scorer, framed: Framed) -> list[str]:
     """The text of each id. An unknown word keeps its own."""
-    tokens = list(map(scorer.vocabulary.word, framed.ids.tolist()))
+    tokens = scorer.vocabulary.words(framed.ids)
     if len(framed.unknown):
         places = np.flatnonzero(framed.ids == scorer.vocabulary.unk)
         for place, token in zip(places.tolist(), framed.unknown.tolist(), strict=True):

@@ -1,7 +1,7 @@
 """Perplexity of a stream of sentences, and of each document in one."""
 
-import itertools
 import math
+import operator
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -17,6 +17,8 @@ from ngramd.text.tokenizer import Sentence
 
 # The columns of a tally, which adds up over sentences. Matches by n-gram length follow them.
 _LOG_KNOWN, _LOG_UNKNOWN, _SENTENCES, _TOKENS, _OOV, _ZEROS, _OVERLAPS, _MATCHES = range(8)
+
+_BATCH_CHARACTERS = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -147,14 +149,24 @@ def _sentence_tallies(
     oov_penalty: float,
 ) -> Iterator[Floats]:
     refuse_unnormalized(scorer)
-    vocabulary, remaining = scorer.vocabulary, iter(sentences)
-    while True:
-        batch = list(itertools.islice(remaining, BATCH_SENTENCES))
+    vocabulary = scorer.vocabulary
+    for batch in _batches(sentences):
         scored = score_tokens(scorer, batch, bos, eos, oov_penalty)
         ids, ends, logs = scored.framed.ids, scored.framed.ends, token_logs(scorer, scored)
         yield _tally(ids, ends, logs, scored.lengths, vocabulary.bos, vocabulary.unk, scorer.order)
-        if len(batch) < BATCH_SENTENCES:
-            return
+
+
+def _batches(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
+    """At least one batch. Long sentences make shorter batches, so a stream takes little memory."""
+    batch: list[Sentence] = []
+    size = 0
+    for sentence in sentences:
+        batch.append(sentence)
+        size += operator.length_hint(sentence)
+        if size > _BATCH_CHARACTERS or len(batch) == BATCH_SENTENCES:
+            yield batch
+            batch, size = [], 0
+    yield batch
 
 
 def _figures(tally: list[float]) -> Perplexity:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ngramd.errors import InvalidInput
-from ngramd.jit import Flags, Floats, Ids, Integers
+from ngramd.jit import Bytes, Flags, Floats, Ids, Integers, kernel
 from ngramd.query.framing import frame
 from ngramd.query.scorer import Scorer
 from ngramd.store.word_table import ABSENT
@@ -28,28 +28,48 @@ class Probabilities:
     context_count: Integers | None
 
 
+@kernel
+def _append_words(
+    contexts: Ids, ends: Ids, words: Ids, order: int, eos: int, unk: int
+) -> tuple[Ids, Bytes, Integers]:
+    """A row for each query: the end of its context, its word, and padding.
+
+    Returns the rows, the history of each cell, and the length of each n-gram.
+    """
+    rows, history = (
+        np.full((len(words), order), unk, np.int32),
+        np.zeros((len(words), order), np.uint8),
+    )
+    lengths, start = np.empty(len(words), np.int64), 0
+    for row, end in enumerate(ends):
+        length = min(end - start, order - 1)
+        for at, word in enumerate(contexts[end - length : end]):
+            # Nothing follows the end of a sentence, so here that marker is an unknown word.
+            rows[row, at], history[row, at + 1] = unk if word == eos else word, at + 1
+        rows[row, length], lengths[row], start = words[row], length + 1, end
+    return rows, history, lengths
+
+
 def probability(scorer: Scorer, queries: Sequence[tuple[Sentence, str]]) -> Probabilities:
     try:
         contexts, words = [context for context, _ in queries], [word for _, word in queries]
     except (TypeError, ValueError):
         raise InvalidInput("A query must be a pair of a context and a word.", "queries") from None
-    word_ids = _word_ids(scorer, contexts, words)
+    vocabulary, word_ids = scorer.vocabulary, _word_ids(scorer, contexts, words)
     framed = frame(scorer, contexts, bos=False, eos=False, field="queries")
-    sizes = np.diff(framed.ends, prepend=0)
-    # Nothing follows the end of a sentence, so inside a context that marker is an unknown word.
-    framed.ids[framed.ids == scorer.vocabulary.eos] = scorer.vocabulary.unk
-    ids = np.insert(framed.ids, framed.ends, word_ids)
-    history = np.insert(framed.history, framed.ends, np.minimum(sizes, scorer.order))
-    places = framed.ends + np.arange(len(words))
-    probabilities, lengths = scorer.probabilities(ids, history)
+    rows, history, lengths = _append_words(
+        framed.ids, framed.ends, word_ids, scorer.order, vocabulary.eos, vocabulary.unk
+    )
+    probabilities, matched = scorer.probabilities(rows.ravel(), history.ravel())
+    places = np.arange(-1, rows.size - 1, scorer.order) + lengths
     with np.errstate(divide="ignore"):
         logs = np.log10(probabilities[places])
     return Probabilities(
         probabilities[places],
         logs,
-        lengths[places].astype(np.int64),
-        word_ids == scorer.vocabulary.unk,
-        *_counts(scorer, ids, places, np.minimum(sizes + 1, scorer.order)),
+        matched[places].astype(np.int64),
+        word_ids == vocabulary.unk,
+        *(scorer.counts(rows, lengths) or (None, None)),
     )
 
 
@@ -58,35 +78,26 @@ def _word_ids(scorer: Scorer, contexts: list[Sentence], words: list[str]) -> Ids
     vocabulary = scorer.vocabulary
     if not all(isinstance(word, str) for word in words):
         raise InvalidInput("A query's word must be a string.", "queries")
-    cuts = scorer.tokenizer.cut(words, "queries")
-    sizes = np.diff(cuts.sentence_ends, prepend=0)
-    ids = vocabulary.find(words)
-    literal = np.array([not isinstance(context, str) for context in contexts], np.bool_)
-    literal_and_known = (ids != ABSENT) & (literal | np.isin(ids, vocabulary.find(MARKERS)))
-    wrong = np.flatnonzero((sizes != 1) & ~literal_and_known)
-    for index in wrong:
-        if not literal[index] or len(words[index].split()) != 1:
+    phrases: list[Sentence] = [
+        word if isinstance(context, str) and word not in MARKERS else _as_given(scorer, word)
+        for context, word in zip(contexts, words, strict=True)
+    ]
+    cuts = scorer.tokenizer.cut(phrases, "queries")
+    for index, end in enumerate(cuts.sentence_ends.tolist()):
+        if end != index + 1:
             raise InvalidInput(
-                f"The word of query {index} is {sizes[index]} tokens, and must be one: "
+                f"The word of query {index} is {end - index} tokens, and must be one: "
                 "move the others into its context.",
                 "queries",
             )
-    tokenized = ~literal & ~literal_and_known
-    ids[tokenized] = vocabulary.identify(cuts, scorer.tokenizer)[cuts.sentence_ends[tokenized] - 1]
+    ids = vocabulary.identify(cuts, scorer.tokenizer)
     ids[(ids == ABSENT) | (ids == vocabulary.bos)] = vocabulary.unk
     if not scorer.has_eos:
         ids[ids == vocabulary.eos] = vocabulary.unk
     return ids
 
 
-def _counts(
-    scorer: Scorer, ids: Ids, places: Integers, orders: Integers
-) -> tuple[Integers, Integers] | tuple[None, None]:
-    counts, totals = np.zeros((2, len(places)), np.int64)
-    for order in np.unique(orders):
-        chosen = orders == order
-        found = scorer.counts(ids[places[chosen, None] + np.arange(1 - order, 1)])
-        if found is None:
-            return None, None
-        counts[chosen], totals[chosen] = found
-    return counts, totals
+def _as_given(scorer: Scorer, word: str) -> list[str]:
+    """The word as one token, unless it has spaces and the model does not know it so."""
+    is_one = (word and " " not in word) or scorer.vocabulary.find([word])[0] != ABSENT
+    return [word] if is_one else word.split()

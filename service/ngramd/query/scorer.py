@@ -12,7 +12,7 @@ from ngramd.query.conditional import conditional_probabilities
 from ngramd.query.distribution import find_context, whole_distribution
 from ngramd.smoothing.choice import Smoothing
 from ngramd.store.contents import ARPA, Contents
-from ngramd.store.search import find_ngrams
+from ngramd.store.search import count_ngrams
 from ngramd.store.trie import read_statistics
 from ngramd.store.vocabulary import UNKNOWN, Vocabulary
 from ngramd.text.tokenizer import Tokenizer
@@ -63,8 +63,8 @@ class Scorer(ABC):
     @abstractmethod
     def _search_best(self, context: Ids, wanted: Wanted) -> tuple[Ids, Floats]: ...
 
-    def counts(self, ngrams: Ids) -> tuple[Integers, Integers] | None:
-        """c(h w) and c(h) for each row of ids, if there are counts."""
+    def counts(self, ngrams: Ids, lengths: Integers) -> tuple[Integers, Integers] | None:
+        """c(h w) and c(h) for the first lengths[row] ids of each row, if there are counts."""
         return None
 
     def best(self, context: Ids, wanted: Wanted) -> tuple[Ids, Floats]:
@@ -124,13 +124,10 @@ class ModelScorer(Scorer):
         counts: Floats = read_statistics(self.trie, 1, np.arange(len(self.vocabulary)))["count"]
         return counts / max(counts.sum(), 1)
 
-    def counts(self, ngrams: Ids) -> tuple[Integers, Integers] | None:
+    def counts(self, ngrams: Ids, lengths: Integers) -> tuple[Integers, Integers] | None:
         if self.contents.header.source == ARPA:
             return None
-        order, contexts = ngrams.shape[1], np.ascontiguousarray(ngrams[:, :-1])
-        counts = read_statistics(self.trie, order, find_ngrams(self.trie, ngrams))["count"]
-        totals = read_statistics(self.trie, order - 1, find_ngrams(self.trie, contexts))["total"]
-        return counts.astype(np.int64), totals.astype(np.int64)
+        return count_ngrams(self.trie, ngrams, lengths)
 
     def cache_key(self, context: Ids) -> tuple[str, bool]:
         found = find_context(self.trie, self.rule, context)

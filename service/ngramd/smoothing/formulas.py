@@ -81,7 +81,8 @@ def katz_split(context: Statistics, discounts: Floats, size: int) -> tuple[float
     freed += large * discounts[KATZ_LIMIT + 1]
     if context.types == size:
         return 0.0, context.total - freed
-    return (freed, context.total) if freed > 0 else (1.0, context.total + 1)
+    frees_nothing = freed == 0
+    return freed + frees_nothing, context.total + frees_nothing
 
 
 @helper
@@ -90,9 +91,10 @@ def katz(
 ) -> Shares:
     """Katz (1987). `normaliser` is the probability after h' of the words unseen after h."""
     freed, total = katz_split(context, parameters, size)
-    if count == 0:
-        return 0.0, freed / (total * normaliser)
-    return (count - katz_discount(count, parameters)) / total, 0.0
+    is_seen = count > 0
+    share = select(is_seen, count - katz_discount(count, parameters), freed)
+    share /= total * select(is_seen, 1.0, normaliser)
+    return select(is_seen, share, 0.0), select(is_seen, 0.0, share)
 
 
 @helper

@@ -7,30 +7,26 @@ they are added up when needed, by the code that also fills the file.
 import numpy as np
 
 from ngramd.jit import Floats, Integers, helper, kernel
-from ngramd.machine import LANES, prefetch
+from ngramd.machine import LANES, prefetch, select, u
 from ngramd.smoothing.formulas import good_turing_discount, katz_discount, katz_split
-from ngramd.smoothing.methods import FREED_COUNT
+from ngramd.smoothing.methods import UNSEEN_PROBABILITY
 from ngramd.smoothing.rule import Rule
 from ngramd.store.search import Searches, find_children, new_searches, set_search
 from ngramd.store.trie import (
     MISSING,
     RAW,
     TIER_BITS,
-    Statistics,
     Trie,
     first_child,
     level_at,
     payload_of,
     prefetch_link,
+    raw_statistics,
+    statistics_index,
     statistics_of,
 )
 
 _BATCH = 512
-
-
-@helper
-def _statistics(trie: Trie, n: int, node: int) -> Statistics:
-    return statistics_of(trie, level_at(trie, n), payload_of(trie, level_at(trie, n), node), RAW)
 
 
 @helper
@@ -48,18 +44,78 @@ def _slot(trie: Trie, rule: Rule, n: int, first: int) -> int:
 @helper
 def _add_batch(trie: Trie, rule: Rule, n: int, batch: Searches, size: int, sums: Floats) -> None:
     """Add each child's Good-Turing discount, or what its word keeps after the shorter context."""
-    if rule.normaliser == FREED_COUNT:
-        for index in range(size):
-            count = _statistics(trie, n, batch.node[index]).count
-            sums[batch.owner[index]] += good_turing_discount(count, rule.parameters[n])
-        return
-    find_children(trie, n - 1, batch, size)
-    for index in range(size):
-        prefetch_link(trie, level_at(trie, n - 1), batch.node[index])
-    for index in range(size):
-        if batch.node[index] != MISSING:
-            count = _statistics(trie, n - 1, batch.node[index]).count
-            sums[batch.owner[index]] += count - katz_discount(count, rule.parameters[n - 1])
+    if rule.normaliser == UNSEEN_PROBABILITY:
+        n -= 1
+        find_children(trie, n, batch, size)
+    level, discounts = level_at(trie, n), rule.parameters[n]
+    for index in range(u(size)):
+        prefetch_link(trie, level, batch.node[index])
+    for index in range(u(size)):
+        node = batch.node[index]
+        payload = batch.node[index] = payload_of(trie, level, node) if node != MISSING else 0
+        prefetch(trie.statistics, statistics_index(level, payload, RAW))
+    for index in range(u(size)):
+        count = statistics_of(trie, level, batch.node[index], RAW).count
+        if rule.normaliser == UNSEEN_PROBABILITY:
+            sums[u(batch.owner[index])] += count - katz_discount(count, discounts)
+        else:
+            sums[u(batch.owner[index])] += good_turing_discount(count, discounts)
+
+
+@helper
+def _sum_children(
+    trie: Trie,
+    rule: Rule,
+    n: int,
+    contexts: Integers,
+    shorter: Integers,
+    normalisers: Floats,
+    batch: Searches,
+    sums: Floats,
+) -> None:
+    """Read each context's stored normaliser, or else sum over its children."""
+    words, size = trie.words[level_at(trie, n).words :], 0
+    for context in contexts:
+        first, end = _children(trie, n - 1, context)
+        prefetch(trie.normalisers, select(end - first > LANES, _slot(trie, rule, n, first), 0))
+        prefetch(words, first)
+    for owner, context in enumerate(contexts):
+        first, end = _children(trie, n - 1, context)
+        if end - first > LANES:
+            normalisers[owner] = trie.normalisers[_slot(trie, rule, n, first)]
+            if normalisers[owner] > 0:
+                continue
+        start = stop = 0
+        if rule.normaliser == UNSEEN_PROBABILITY:
+            start, stop = _children(trie, n - 2, shorter[owner])
+        for child in range(first, end):
+            set_search(batch, size, start, stop, words[u(child)])
+            batch.node[u(size)], batch.owner[u(size)] = child, owner
+            size += 1
+            if size == _BATCH:
+                _add_batch(trie, rule, n, batch, size, sums)
+                size = 0
+    _add_batch(trie, rule, n, batch, size, sums)
+
+
+@helper
+def _from_sums(
+    trie: Trie,
+    rule: Rule,
+    n: int,
+    contexts: Integers,
+    shorter: Integers,
+    normalisers: Floats,
+    sums: Floats,
+) -> None:
+    for owner in range(u(len(contexts))):
+        if rule.normaliser == UNSEEN_PROBABILITY:
+            statistics = raw_statistics(trie, n - 2, shorter[owner])
+            total = katz_split(statistics, rule.parameters[n - 1], rule.size)[1]
+            summed = (total - sums[owner]) / total
+        else:
+            summed = sums[owner] + raw_statistics(trie, n - 1, contexts[owner]).lost
+        normalisers[owner] = select(normalisers[owner] > 0, normalisers[owner], summed)
 
 
 @kernel
@@ -70,39 +126,9 @@ def find_normalisers(
 
     `contexts` are nodes of level n - 1; `shorter` are the same without their first word.
     """
+    if rule.normaliser == UNSEEN_PROBABILITY and n == 1:
+        return np.full(len(contexts), 1 - raw_statistics(trie, 0, 0).types / rule.size)
     normalisers, sums = np.zeros(len(contexts)), np.zeros(len(contexts))
-    is_katz = rule.normaliser != FREED_COUNT
-    if is_katz and n == 1:
-        normalisers += 1 - _statistics(trie, 0, 0).types / rule.size
-        return normalisers
-    for context in contexts:
-        first, end = _children(trie, n - 1, context)
-        prefetch(trie.normalisers, _slot(trie, rule, n, first))
-        prefetch(trie.words, level_at(trie, n).words + first)
-        prefetch_link(trie, level_at(trie, n), first)
-    batch, size = new_searches(_BATCH), 0
-    for owner, context in enumerate(contexts):
-        first, end = _children(trie, n - 1, context)
-        if end - first > LANES:
-            normalisers[owner] = trie.normalisers[_slot(trie, rule, n, first)]
-        if normalisers[owner] > 0:
-            continue
-        start, stop = _children(trie, n - 2, shorter[owner]) if is_katz else (0, 0)
-        for child in range(first, end):
-            set_search(batch, size, start, stop, trie.words[level_at(trie, n).words + child])
-            batch.node[size], batch.owner[size] = child, owner
-            size += 1
-            if size == _BATCH:
-                _add_batch(trie, rule, n, batch, size, sums)
-                size = 0
-    _add_batch(trie, rule, n, batch, size, sums)
-    for owner, context in enumerate(contexts):
-        if normalisers[owner] > 0:
-            continue
-        if is_katz:
-            statistics = _statistics(trie, n - 2, shorter[owner])
-            total = katz_split(statistics, rule.parameters[n - 1], rule.size)[1]
-            normalisers[owner] = (total - sums[owner]) / total
-        else:
-            normalisers[owner] = sums[owner] + _statistics(trie, n - 1, context).lost
+    _sum_children(trie, rule, n, contexts, shorter, normalisers, new_searches(_BATCH), sums)
+    _from_sums(trie, rule, n, contexts, shorter, normalisers, sums)
     return normalisers

@@ -129,6 +129,12 @@ def statistics_of(trie: Trie, level: Level, payload: int, view: int) -> Statisti
 
 
 @helper
+def raw_statistics(trie: Trie, n: int, node: int) -> Statistics:
+    level = level_at(trie, n)
+    return statistics_of(trie, level, payload_of(trie, level, node), RAW)
+
+
+@helper
 def is_listed(payload: int) -> bool:
     """False for a missing n-gram, and for one that an ARPA file only implies as a context."""
     return payload & _LOW_HALF != 0

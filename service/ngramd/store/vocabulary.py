@@ -11,7 +11,14 @@ import xxhash
 from numpy.typing import NDArray
 
 from ngramd.jit import Ids, Integers
-from ngramd.store.word_table import WORD_END, WordTable, empty_slots, index_words, look_up
+from ngramd.store.word_table import (
+    WORD_END,
+    WordTable,
+    empty_slots,
+    gather_words,
+    index_words,
+    look_up,
+)
 from ngramd.text.cutting import PADDING, Cuts
 from ngramd.text.tokenizer import AS_GIVEN, BOS, EOS, MARKERS, UNK, Tokenizer
 
@@ -19,6 +26,7 @@ from ngramd.text.tokenizer import AS_GIVEN, BOS, EOS, MARKERS, UNK, Tokenizer
 START, UNKNOWN, SYMBOL, WORD = range(4)
 
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+_ESCAPED_WORD_END = WORD_END.decode(errors="surrogateescape")
 _MARKER_KINDS = {BOS: START, UNK: UNKNOWN, EOS: SYMBOL}
 
 
@@ -44,8 +52,10 @@ class Vocabulary:
     def word(self, word: int) -> str:
         return self._bytes(word).decode()
 
-    def words(self) -> list[str]:
-        return [word.decode() for word in self.encoded_words()]
+    def words(self, ids: Ids | None = None) -> list[str]:
+        """The words with these ids, or else all of them."""
+        text = self._text if ids is None else gather_words(self.table, ids).data
+        return str(text, "utf-8", "surrogateescape").split(_ESCAPED_WORD_END)[:-1]
 
     def encoded_words(self) -> list[bytes]:
         return split_words(self._text.tobytes())

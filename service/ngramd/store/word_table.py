@@ -127,6 +127,20 @@ def look_up(table: WordTable, cuts: Cuts) -> tuple[Ids, Ids]:
     return ids, doubtful[: _find_ids(table, cuts, ids, doubtful)]
 
 
+@kernel
+def gather_words(table: WordTable, ids: Ids) -> Bytes:
+    """The text of these words, each followed by WORD_END."""
+    offsets, size = table.offsets, 0
+    for word in ids:
+        size += offsets[word + 1] - offsets[word]
+    text, size = np.empty(size, np.uint8), 0
+    for word in ids:
+        for at in range(u(offsets[word]), u(offsets[word + 1])):
+            text[u(size)] = table.text[at]
+            size += 1
+    return text
+
+
 @in_place_kernel
 def intern(table: WordTable, words: int, cuts: Cuts, ids: Ids) -> int:
     """Write each token's id, adding new ones to a table of `words` words that has room for all."""

@@ -9,7 +9,7 @@ from ngramd.smoothing.normalisers import find_normalisers
 from ngramd.smoothing.rule import Rule
 from ngramd.store.contents import Contents
 from ngramd.store.file import FileWriter
-from ngramd.store.search import find_ngrams
+from ngramd.store.search import find_paths
 from ngramd.store.trie import (
     CONTINUATION,
     RAW,
@@ -87,7 +87,7 @@ def write_normalisers(
     for first in range(0, len(wide), _CONTEXTS_PER_STEP):
         some = wide[first : first + _CONTEXTS_PER_STEP]
         nodes, entries = contexts.start + some, children[some] >> TIER_BITS
-        shorter = find_ngrams(trie, read_ngrams(trie, n - 1, nodes)[:, 1:].copy())
+        shorter = find_paths(trie, read_ngrams(trie, n - 1, nodes)[:, 1:].copy())[-1]
         table = np.zeros((entries[-1] - entries[0] + 1, 2))
         for rule in rules:
             table[entries - entries[0], rule.normaliser] = find_normalisers(

@@ -20,7 +20,7 @@ from ngramd.smoothing.choice import Smoothings
 from ngramd.smoothing.parameters import SMALLEST, VOCABULARY_SIZE, WEIGHTS
 from ngramd.store.contents import ARPA, Contents, save_with_header
 from ngramd.store.output import refuse_existing
-from ngramd.store.search import find_ngrams
+from ngramd.store.search import find_paths
 from ngramd.store.trie import read_statistics
 from ngramd.text.tokenizer import Sentence
 from ngramd.training.fitting import (
@@ -148,8 +148,9 @@ def _fit_method(start: ModelScorer, smoothings: Smoothings, held_out: _HeldOut) 
 def _evidence(model: ModelScorer, held_out: _HeldOut, n: int) -> OrderEvidence:
     places = np.flatnonzero(held_out.predicted)
     ngrams = held_out.ids.take(places[:, None] + np.arange(1 - n, 1), mode="clip")
-    counts = read_statistics(model.trie, n, find_ngrams(model.trie, ngrams))["count"]
-    contexts = read_statistics(model.trie, n - 1, find_ngrams(model.trie, ngrams[:, :-1].copy()))
+    paths = find_paths(model.trie, ngrams)
+    counts = read_statistics(model.trie, n, paths[n])["count"]
+    contexts = read_statistics(model.trie, n - 1, paths[n - 1])
     seen = (held_out.history[places] >= n - 1) & (contexts["total"] > 0)
     totals = contexts["total"][seen]
     return OrderEvidence(seen, counts[seen] / totals, contexts["lost"][seen] / totals)
