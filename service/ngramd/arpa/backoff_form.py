@@ -11,14 +11,12 @@ from ngramd.smoothing.methods import NO_NORMALISER
 from ngramd.smoothing.normalisers import find_normalisers
 from ngramd.smoothing.rule import Rule, ngram_value, shares
 from ngramd.store.file import advise
-from ngramd.store.search import find_children, find_ngrams, new_searches, set_search
+from ngramd.store.search import find_paths
 from ngramd.store.trie import (
     MISSING,
     Trie,
-    first_child,
     level_at,
     payload_of,
-    prefetch_link,
     read_ngrams,
 )
 from ngramd.training.job import LEAST_MEMORY, Budget
@@ -102,25 +100,11 @@ def _payload(trie: Trie, n: int, node: int) -> int:
 @kernel
 def _smooth(trie: Trie, rule: Rule, ngrams: Ids, shorter: Floats) -> Floats:
     """P(w | h) for each row h w, from P(w | h')."""
-    count, n = ngrams.shape
-    contexts, searches = np.empty(count, np.int64), new_searches(count)
-    for row in range(count):
-        searches.node[row] = ngrams[row, 0]
-    for length in range(1, n):
-        level = level_at(trie, length)
-        for row in range(count):
-            node = contexts[row] = searches.node[row]
-            start = stop = 0
-            if node != MISSING:
-                start, stop = first_child(trie, level, node), first_child(trie, level, node + 1)
-            set_search(searches, row, start, stop, ngrams[row, length])
-        find_children(trie, length + 1, searches, count)
-        for row in range(count):
-            prefetch_link(trie, level_at(trie, length + 1), searches.node[row])
+    n, paths = ngrams.shape[1], find_paths(trie, ngrams)
     probabilities = shorter.copy()
-    for row, context in enumerate(contexts):
+    for row, context in enumerate(paths[n - 1]):
         if context != MISSING:
-            value = ngram_value(trie, rule, n, _payload(trie, n, searches.node[row]))
+            value = ngram_value(trie, rule, n, _payload(trie, n, paths[n, row]))
             # Katz's normaliser is for unseen n-grams, and its models have every suffix.
             own, inherited = shares(trie, rule, n, value, _payload(trie, n - 1, context), 1.0)
             probabilities[row] = own + inherited * shorter[row]
@@ -131,8 +115,8 @@ def _smooth(trie: Trie, rule: Rule, ngrams: Ids, shorter: Floats) -> Floats:
 def _backoffs(trie: Trie, rule: Rule, n: int, contexts: Integers, normalisers: Floats) -> Floats:
     """What an unseen word inherits after each context. It is 1 where no word is unseen."""
     backoffs = np.empty(len(contexts))
-    for index, context in enumerate(contexts):
-        payload = _payload(trie, n, int(context))
+    for index in range(len(contexts)):
+        payload = _payload(trie, n, contexts[index])
         inherited = shares(trie, rule, n + 1, 0.0, payload, normalisers[index])[1]
         backoffs[index] = inherited if 0 < inherited < math.inf else 1.0
     return backoffs
