@@ -7,6 +7,7 @@ import unicodedata
 
 import pytest
 
+import ngramd
 from ngramd import InvalidInput
 from ngramd.text.tokenizer import TOKENIZERS, Tokenizer
 from tests.corpora import train
@@ -101,3 +102,9 @@ def test_kernels_compile_on_a_machine_without_a_compiler(tmp_path):
     environment = {**os.environ, "PATH": str(tmp_path), "NGRAMD_CACHE_DIR": str(tmp_path)}
     printed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
     assert printed == "['a', 'b']\n"
+
+
+def test_a_flood_of_combining_marks_is_one_token():
+    # Normalised in one piece, this would take the better part of an hour.
+    flood = "a" + "\u0301\u0316" * 1_000_000
+    assert ngramd.train(["a b"]).score([flood]).oov.tolist() == [1]

@@ -10,6 +10,7 @@ import numba
 import numpy as np
 
 from ngramd.jit import Function, Ids, Integers
+from ngramd.text.tokenizer import normalized
 
 # A letter's low bits are its code point without accents; the rest tell its accents apart.
 BASE_BITS = 21
@@ -46,7 +47,7 @@ def fold(word: str) -> str:
     """The form in which words are compared, whatever the model's own case and tokenizer."""
     if word.isascii():
         return word.lower()
-    return unicodedata.normalize("NFC", word.casefold()).replace("’", "'")
+    return normalized("NFC", word.casefold()).replace("’", "'")
 
 
 def spell(words: Sequence[str]) -> Spellings:

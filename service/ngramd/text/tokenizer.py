@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -19,6 +20,7 @@ Sentence = str | Sequence[str]
 
 _FIRST_LETTER_TO_FLIP = {"keep": 0, "lower": ord("A"), "upper": ord("a")}
 _TAIL = [PADDING]
+_NORMALIZED_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
@@ -46,14 +48,14 @@ class Tokenizer:
     def fold(self, token: str) -> str:
         """The form in which a model stores a token."""
         if self.name != "whitespace" and not token.isascii():
-            token = unicodedata.normalize("NFD", token)
+            token = normalized("NFD", token)
         if self.case == "lower":
             token = token.casefold()
         elif self.case == "upper":
             token = token.lower() if token.lower() in MARKERS else token.upper()
         if self.name == "whitespace" or token.isascii():
             return token
-        token = unicodedata.normalize("NFC", token)
+        token = normalized("NFC", token)
         return token.replace("’", "'") if self.name == "words" else token
 
     def cut(self, sentences: Sequence[Sentence], field: str = "sentences") -> Cuts:
@@ -88,6 +90,14 @@ class Tokenizer:
 
 
 AS_GIVEN = Tokenizer("whitespace", "keep")
+
+
+def normalized(form: Literal["NFC", "NFD"], word: str) -> str:
+    """A very long word goes piece by piece, as time is quadratic in a run of combining marks."""
+    if len(word) <= _NORMALIZED_AT_ONCE:
+        return unicodedata.normalize(form, word)
+    starts = range(0, len(word), _NORMALIZED_AT_ONCE)
+    return "".join(normalized(form, word[start : start + _NORMALIZED_AT_ONCE]) for start in starts)
 
 
 def join_sentences(sentences: Sequence[Sentence], field: str) -> bytearray:
