@@ -42,7 +42,7 @@ class Encoded:
 def _tally(kind: int, ids: Ids, ends: Ids, weights: Integers, bos: int, tallies: Floats) -> None:
     start = 0
     for line, end in enumerate(ends):
-        for token in range(start, end):
+        for token in range(start, start + 1 if kind == ENTRIES else end):
             tally, is_first = tallies[ids[token]], token == start
             if kind == SENTENCES:
                 tally[FREQUENCY] += 1
@@ -52,7 +52,7 @@ def _tally(kind: int, ids: Ids, ends: Ids, weights: Integers, bos: int, tallies:
             elif kind in (SPELLINGS, LISTED_COUNTS):
                 tally[FREQUENCY] += weights[line] * (kind == LISTED_COUNTS and end - start == 1)
                 tally[INSIDE] += weights[line] / (end - start)
-            records = 1 if kind == ENTRIES else 2 if kind == WINDOWS else end - start
+            records = 2 if kind == WINDOWS else end - start
             tally[RECORDS] += kind != SPELLINGS and token - start < records
         start = end
 

@@ -106,9 +106,13 @@ def _layout(job: Job, encoded: list[Encoded]) -> Layout:
 def _count(
     job: Job, encoded: list[Encoded], plan: Plan, layout: Layout, workers: Threads
 ) -> list[Counted]:
+    # A stream that one worker had to read can still be dealt by all.
+    ways = -(-workers.count // len(encoded))
     dealing = [
-        partial(deal_records, job, source, word_ids, plan, layout)
-        for source, word_ids in zip(encoded, plan.word_ids, strict=True)
+        partial(deal_records, job, dataclasses.replace(source, blocks=blocks), ids, plan, layout)
+        for source, ids in zip(encoded, plan.word_ids, strict=True)
+        for way in range(ways)
+        if (blocks := source.blocks[way::ways])
     ]
     spills = workers.run("3/6 Sharding", dealing, "tokens", sum(s.tokens for s in encoded))
     for source in encoded:
