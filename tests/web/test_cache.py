@@ -77,10 +77,11 @@ def test_a_full_redis_still_serves_what_it_has(shared, redis):
 
 
 @pytest.mark.parametrize(("fail", "mend"), [("freeze", "thaw"), ("kill", "start")])
-def test_an_outage_costs_one_call_and_ends_by_itself(shared, redis, metrics, fail, mend):
+def test_an_outage_is_passed_by_and_ends_by_itself(shared, redis, metrics, fail, mend):
     getattr(redis, fail)()
     assert not any(is_cached(shared, f"key {number}") for number in range(100))
-    assert metric(metrics.render(), "redis_errors_total", kind="unreachable") == 1
+    # One failure of a fetch, and on a slow machine a few of the thread that reconnects.
+    assert 1 <= metric(metrics.render(), "redis_errors_total", kind="unreachable") < 10
     assert metric(metrics.render(), "redis_up") == 0
     getattr(redis, mend)()
     wait_until(lambda: is_cached(shared, "key"))

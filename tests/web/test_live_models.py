@@ -126,9 +126,13 @@ def test_adding_and_removing(live, folder):
     wait_until(lambda: names(live) == ["news"] and not listing(live)["failed"])
 
 
-def test_a_later_start_reuses_the_copies(server, guarded, cache, models):
-    copies = list((cache["NGRAMD_CACHE_DIR"] / "models").iterdir())
-    assert len(copies) == len(names(server)) == 6
+def test_a_later_start_prepares_nothing_again(server, guarded):
+    def seconds_preparing(service):
+        return psutil.Process(service.process.pid).cpu_times().children_user
+
+    earlier, later = sorted([server, guarded], key=seconds_preparing, reverse=True)
+    assert seconds_preparing(earlier) > 0
+    assert seconds_preparing(later) == 0
 
 
 def test_the_starter_serves_until_a_model_arrives(tmp_path, models):

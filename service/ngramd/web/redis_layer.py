@@ -48,7 +48,7 @@ class RedisLayer:
         self._metrics = metrics
         self._connection: Any = None
         self._in_use = threading.Lock()
-        self._retry_at = 0.0
+        self._last_tried = -RETRY_SECONDS
         self._up: bool | None = None
         self._stopping = threading.Event()
 
@@ -79,25 +79,27 @@ class RedisLayer:
             return None
         try:
             if self._connection is not None:
+                self._last_tried = time.monotonic()
                 self._connection.send_command(*command)
                 return self._connection.read_response()
         except redis.ResponseError:  # full, read-only, or a key of another type
             self._metrics.count_redis_error("refused")
         except (redis.RedisError, OSError, ValueError) as error:
+            self._note_outage(error)
             self._connection.disconnect()
             self._connection = None
-            self._note_outage(error)
         finally:
             self._in_use.release()
         return None
 
     def _stay_connected(self) -> None:
         while not self._stopping.is_set():
-            if self._connection is not None:
-                self._call("PING")
-            elif time.monotonic() >= self._retry_at:
-                self._connect()
-            self._stopping.wait(RETRY_SECONDS / 3)
+            if time.monotonic() - self._last_tried >= RETRY_SECONDS:
+                if self._connection is None:
+                    self._connect()
+                else:
+                    self._call("PING")  # so that the metric is true while no request comes
+            self._stopping.wait(RETRY_SECONDS / 10)
 
     def _connect(self) -> None:
         connection = self._new_connection()
@@ -108,6 +110,7 @@ class RedisLayer:
             connection.disconnect()
             self._note_outage(error)
         else:
+            self._last_tried = time.monotonic()
             self._connection = connection
             self._note_state(True, "redis connected")
 
@@ -115,7 +118,7 @@ class RedisLayer:
         return self._pool.connection_class(**self._pool.connection_kwargs)
 
     def _note_outage(self, error: Exception) -> None:
-        self._retry_at = time.monotonic() + RETRY_SECONDS
+        self._last_tried = time.monotonic()
         self._metrics.count_redis_error("unreachable")
         self._note_state(False, "redis unreachable", level="warning", error=type(error).__name__)
 

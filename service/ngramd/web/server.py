@@ -1,6 +1,7 @@
 """Starting the service: listen, answer probes while the models are prepared, then run gunicorn."""
 
 import contextlib
+import ctypes
 import logging.config
 import os
 import signal
@@ -25,6 +26,7 @@ from ngramd.web.settings import Settings
 from ngramd.web.worker import RelayWorker
 
 _BACKLOG = 2048
+_M_ARENA_MAX = -8
 
 
 def serve(settings: Settings) -> None:
@@ -32,6 +34,7 @@ def serve(settings: Settings) -> None:
     logging.captureWarnings(True)
     # As a container's first process, we would ignore a signal that has no handler.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    _share_one_heap()
     listener = _listen(settings)
     host, port = listener.getsockname()[:2]
     url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
@@ -50,6 +53,12 @@ def serve(settings: Settings) -> None:
         if os.getpid() == master:  # a forked worker exits through here too
             folder.remove()
             running_lock.close()
+
+
+def _share_one_heap() -> None:
+    """By default glibc gives each thread a heap, and every heap keeps what was freed in it."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_ARENA_MAX, 1)
 
 
 def _listen(settings: Settings) -> socket.socket:

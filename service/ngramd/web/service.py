@@ -3,6 +3,7 @@
 import gc
 import time
 
+from ngramd.resources import return_free_memory
 from ngramd.starter import starter_path
 from ngramd.warmup import compile_kernels
 from ngramd.web.cache import Cache
@@ -46,6 +47,7 @@ class Service:
         # A collection in a worker would touch, and so copy, every page that it inherits.
         gc.collect()
         gc.freeze()
+        return_free_memory()
 
     def start_worker(self) -> None:
         self._watcher = Watcher(self._folder, self.registry, self.metrics, self._new_keeper)

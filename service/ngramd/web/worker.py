@@ -16,6 +16,7 @@ from types import SimpleNamespace
 from gunicorn.config import Config
 from gunicorn.workers.base import Worker
 
+from ngramd.resources import return_free_memory
 from ngramd.web.connection import Connection
 from ngramd.web.logs import log_fault
 
@@ -26,6 +27,7 @@ _SHORT_PATIENCE_SECONDS = 0.001
 _IDLE_SECONDS = 75  # longer than load balancers keep a connection, so that they close it first
 _IDLE_SECONDS_WHEN_STOPPING = 0.5
 _CHORE_SECONDS = 0.25
+_TRIM_SECONDS = 5
 
 
 class RelayWorker(Worker):  # type: ignore[misc]
@@ -44,8 +46,12 @@ class RelayWorker(Worker):  # type: ignore[misc]
         self._config = _plain_attributes(self.cfg)
         self._start_leader()
 
+        trimmed_at = time.monotonic()
         while self.alive and self.ppid == os.getppid():
             self._supervise(_IDLE_SECONDS)
+            if time.monotonic() - trimmed_at > _TRIM_SECONDS:
+                trimmed_at = time.monotonic()
+                return_free_memory()  # what large requests left behind
 
         self.alive = False
         self._selector.unregister(self._listener)
