@@ -94,7 +94,8 @@ class Container:
     def own_files(self, *folders):
         """The files that the container made, as opposed to its links into the image."""
         paths = [path for folder in folders for path in (self.cache / folder).rglob("*")]
-        return [path for path in paths if not path.is_symlink() and path.is_file()]
+        files = [path for path in paths if not path.is_symlink() and path.is_file()]
+        return [path for path in files if path.suffix != ".lock"]
 
 
 def check_start(container, server, occasion):
