@@ -11,7 +11,8 @@ import itertools
 from collections import Counter
 
 from benchmarks.http_client import Timings, time_requests
-from benchmarks.http_speed import read_sentences, serving
+from benchmarks.http_speed import serving
+from benchmarks.workbench import read_lines
 from tests.servers import run_redis, wait_until
 
 KS = (10, 100, 1000, 5000)
@@ -69,7 +70,7 @@ def main():
     arguments = parser.parse_args()
     print("| k | Answered by Redis | No Redis, ms | Warm Redis, ms | Gain |")
     print("|---|---|---|---|---|")
-    for row in measure(arguments.model, read_sentences(arguments.text)):
+    for row in measure(arguments.model, read_lines(arguments.text)):
         print(
             "| {k:,} | {redis_hits:.0%} | {without_redis_ms:.2f} | {warm_redis_ms:.2f} "
             "| {gain:.2f} |".format(**row)

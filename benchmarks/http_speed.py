@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.http_client import Timings, time_requests
+from benchmarks.workbench import read_lines
 from tests.servers import free_port, run_ngramd, run_server
 
 # Sentences in a request, and the share of the text that goes to that size.
@@ -100,8 +101,15 @@ def _check_same_scores(peer, ours):
         raise SystemExit(f"The models differ: total log10 probability {total} against {theirs}.")
 
 
-def read_sentences(path):
-    return [line for line in Path(path).read_text(encoding="utf-8").split("\n") if line.strip()]
+def print_table(rows):
+    print("\n| Sentences | Server | Requests/s | p50 ms | p99 ms | Ratio |")
+    print("|--:|---|--:|--:|--:|--:|")
+    for row in rows:
+        print(
+            "| {sentences:,} | {side} | {requests_per_second:,.0f} | {p50_ms:.2f} | {p99_ms:.2f} "
+            "| {ratio:.2f} |".format(**row)
+        )
+    print(flush=True)
 
 
 def main():
@@ -110,13 +118,7 @@ def main():
     parser.add_argument("kenlm_binary", help="the same model from build_binary")
     parser.add_argument("text", help="held-out sentences, one a line, 20,000 or more")
     arguments = parser.parse_args()
-    print("| Sentences | Server | Requests/s | p50 ms | p99 ms | Ratio |")
-    print("|---|---|---|---|---|---|")
-    for row in measure(arguments.model, arguments.kenlm_binary, read_sentences(arguments.text)):
-        print(
-            "| {sentences:,} | {side} | {requests_per_second:,.0f} | {p50_ms:.2f} | {p99_ms:.2f} "
-            "| {ratio:.2f} |".format(**row)
-        )
+    print_table(measure(arguments.model, arguments.kenlm_binary, read_lines(arguments.text)))
 
 
 if __name__ == "__main__":
