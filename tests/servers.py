@@ -4,6 +4,7 @@ import contextlib
 import http.client
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -15,6 +16,7 @@ from email.message import Message
 from pathlib import Path
 
 import psutil
+import pytest
 import redis
 
 HOST = "127.0.0.1"
@@ -147,6 +149,8 @@ class RedisServer:
 @contextlib.contextmanager
 def run_redis(*options):
     """`with run_redis("--maxmemory", "10mb") as server`."""
+    if not shutil.which("redis-server"):
+        pytest.skip("needs `redis-server` on PATH")
     server = RedisServer(options)
     server.start()
     try:

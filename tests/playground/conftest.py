@@ -38,7 +38,8 @@ def server(models):
 @pytest.fixture(scope="module")
 def browser():
     chromium = shutil.which("chromium")
-    assert chromium, "These tests need `chromium` on PATH."
+    if not chromium:
+        pytest.skip("needs `chromium` on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=_QUIET_BROWSER)
 
