@@ -1,6 +1,6 @@
 """Checking a request's texts, and taking them a bounded amount at a time."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from ngramd.errors import InvalidInput
@@ -12,7 +12,8 @@ Item = TypeVar("Item")
 
 
 def check_texts(texts: Sequence[str], field: str) -> None:
-    if isinstance(texts, str) or not all(isinstance(text, str) for text in texts):
+    is_list = isinstance(texts, Collection) and not isinstance(texts, str)
+    if not is_list or not all(isinstance(text, str) for text in texts):
         raise InvalidInput(f"{field} must be a list of strings.", field)
     join_sentences(texts, field)  # refuses lone surrogates
 

@@ -47,6 +47,9 @@ class Candidates(NamedTuple):
     ranks: Ids
     costs: Floats
 
+    def put(self, rows: Flags | Integers, source: "Candidates", source_rows: Integers) -> None:
+        self.ranks[rows], self.costs[rows] = source.ranks[source_rows], source.costs[source_rows]
+
 
 class _Scratch(NamedTuple):
     keys: Integers
@@ -72,8 +75,13 @@ def search(
     lexicon: Lexicon, suggestible: Suggestible, errors: ErrorModel, typed: Typed
 ) -> Candidates:
     found = no_candidates(len(typed.floors))
-    integers = (np.full(size, -1) for size in (MOST_KEYS, MOST_KEYS, MASKS, _SEEN_SLOTS))
-    scratch = _Scratch(*integers, grid=np.empty((LONGEST_WORD + 3, LONGEST_WORD + 3)))
+    scratch = _Scratch(
+        keys=np.empty(MOST_KEYS, np.int64),
+        kinds=np.empty(MOST_KEYS, np.int64),
+        masks=np.empty(MASKS, np.int64),
+        seen=np.full(_SEEN_SLOTS, -1),
+        grid=np.empty((LONGEST_WORD + 3, LONGEST_WORD + 3)),
+    )
     _search(lexicon, suggestible, errors, typed, scratch, found)
     return found
 

@@ -13,7 +13,7 @@ from ngramd.spelling.forms import identify_forms
 from ngramd.spelling.lattice import Lattice, search_lattice
 from ngramd.spelling.letters import fold
 from ngramd.spelling.paths import arc_probabilities
-from ngramd.spelling.pieces import Pieces, cut_pieces, find_sentences
+from ngramd.spelling.pieces import Pieces, cut_pieces, find_sentences, words_in
 from ngramd.spelling.readings import read_forms
 from ngramd.spelling.screening import build_lattice
 from ngramd.spelling.storage import open_index
@@ -55,10 +55,11 @@ def correct(
     if offsets not in OFFSET_UNITS:
         raise InvalidInput(f"Unknown offsets {offsets!r}: use codepoints or utf16.", "offsets")
 
-    index, ignored = open_index(scorer), set(map(fold, ignore))
-    edits: list[list[Edit]] = [[] for _ in texts]
+    index = open_index(scorer)
     if not len(index.scripts):
         return [Correction(text, []) for text in texts]
+    ignored = {fold(word).removesuffix("'s") for word in words_in(" ".join(ignore))}
+    edits: list[list[Edit]] = [[] for _ in texts]
     for sentences in batches(find_sentences(texts), lambda span: span.end - span.start):
         pieces = cut_pieces(texts, sentences)
         forms = identify_forms(scorer, index, pieces.forms, ignored)

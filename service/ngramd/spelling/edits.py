@@ -17,7 +17,7 @@ class Suggestion:
 
 @dataclass(slots=True)
 class Edit:
-    """`original_probability` is that of the text being right as it is, on the suggestions' scale."""
+    """`original_probability` is that the text is right as it is, on the suggestions' scale."""
 
     start: int
     end: int
@@ -56,7 +56,7 @@ def _usual_spelling(vocabulary: Vocabulary, word: int) -> str:
 
 def apply_edits(text: str, edits: list[Edit], utf16: bool) -> Correction:
     """Apply each edit's first suggestion. With `utf16`, recount the edits' offsets in place."""
-    parts = []
+    parts: list[str] = []
     done = units = 0
     for edit in edits:
         between = text[done : edit.start]

@@ -32,7 +32,7 @@ INSERTED = 3.4
 SUBSTITUTED = 3.8
 
 # These concern the whole word, and were chosen along with the settings in weights.py.
-FURTHER_EDIT = 1.1
+FURTHER_EDIT = 1.0
 SOUND_ALIKE = (0.0, 0.9, 1.2)  # by likeness
 CHANGED_END = 0.6  # writers seldom get a first letter wrong, or a final s
 WORD_FOR_WORD = 2.5  # the most for one edit that makes another word, as habit makes such slips

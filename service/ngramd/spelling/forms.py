@@ -22,6 +22,7 @@ class Forms(NamedTuple):
     """A column for each fact about the distinct pieces. Only an open form may be changed."""
 
     open: Flags
+    capitals: Integers  # 1 if it starts with a capital, 2 if it is all capitals
     words: list[str]  # folded; empty for what is no word
     spellings: Spellings  # of `words`
     ranks: Integers  # ABSENT if unknown or not open
@@ -34,7 +35,7 @@ def identify_forms(
 ) -> Forms:
     scripts = {script(chr(letter)) for letter in index.scripts.tolist()}
     words = [_open_word(piece, scripts) for piece in pieces]
-    words = ["" if word in ignored else word for word in words]
+    words = ["" if word.removesuffix("'s") in ignored else word for word in words]
     spellings = spell(words)
     is_open = np.diff(spellings.starts) > 1
     ranks = np.where(is_open, find_words(index.lexicon, spellings), ABSENT)
@@ -60,7 +61,8 @@ def identify_forms(
     for form in np.flatnonzero(ids == ABSENT).tolist():
         if len(pieces[form]) > 1 or pieces[form].isalnum():
             ids[form] = scorer.vocabulary.unk
-    return Forms(is_open, words, spellings, ranks, twins, ids)
+    capitals = np.array([piece[0].isupper() + piece.isupper() for piece in pieces])
+    return Forms(is_open, capitals, words, spellings, ranks, twins, ids)
 
 
 def _open_word(piece: str, scripts: set[str]) -> str:

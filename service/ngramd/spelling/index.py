@@ -22,6 +22,7 @@ from ngramd.spelling.lexicon import Lexicon, make_lexicon
 from ngramd.spelling.novelty import count_letters
 from ngramd.spelling.pieces import is_word
 from ngramd.spelling.sounds import sounds_of
+from ngramd.store.word_table import ABSENT
 from ngramd.text.tokenizer import MARKERS
 
 # Context can make up for this much less promise than the typed word has, in log10.
@@ -41,7 +42,8 @@ class Index(NamedTuple):
     common: Candidates  # for the first ranks, which are most of any text
     suspicion: Floats  # by rank, of being a typo in the training text
     names: Flags  # by rank: whether it is usually written with a capital
-    letter_counts: Ids
+    capitalised: Ids  # by rank: the id of `The` if the model tells it from `the`, else its id
+    letter_counts: Integers
     scripts: Ids  # a letter of each of the model's alphabets
 
 
@@ -65,22 +67,19 @@ def build_index(scorer: Scorer) -> Index:
     found = search(lexicon, suggestible, error_model(), typed)
     suspicions = np.zeros(len(words))
     suspicions[ranks] = suspicion(lexicon, found, own)
+    common = no_candidates(min(len(words), _COMMON_WORDS))
+    common.put(ranks[ranks < _COMMON_WORDS], found, np.flatnonzero(ranks < _COMMON_WORDS))
+    capitalised = scorer.vocabulary.find([word.capitalize() for word in words])
     return Index(
         lexicon,
         suggestible,
-        _common_rows(found, ranks, min(len(words), _COMMON_WORDS)),
+        common,
         suspicions,
         np.array([scorer.vocabulary.display(word).istitle() for word in ids.tolist()], np.bool_),
+        np.where(capitalised == ABSENT, ids, capitalised),
         count_letters(spellings),
         _scripts(words[:_COMMON_WORDS], frequencies[ids]),
     )
-
-
-def _common_rows(found: Candidates, ranks: Integers, count: int) -> Candidates:
-    rows = no_candidates(count)
-    for stored, column in zip(rows, found, strict=True):
-        stored[ranks[ranks < count]] = column[ranks < count]
-    return rows
 
 
 def _scripts(words: list[str], frequencies: Floats) -> Ids:

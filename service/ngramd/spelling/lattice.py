@@ -11,7 +11,7 @@ import numpy as np
 from ngramd.jit import Bytes, Floats, Ids, Integers, helper, kernel
 from ngramd.query.scorer import Scorer
 
-BEAM_WIDTH = 8
+BEAM_WIDTH = 12
 # Paths this far below a node's best, in log10, are dropped.
 BEAM_DEPTH = 5.0
 
@@ -92,7 +92,7 @@ def search_lattice(
 
     longest_first = first_nodes[np.argsort(-lengths)]
     unfinished = len(lengths) - np.cumsum(np.bincount(lengths))
-    steps = [Trellis(*np.empty((3, 0), np.int64), np.empty(0))]
+    steps = []
     for step, count in enumerate(unfinished[1:-1].tolist(), 1):
         reached = longest_first[:count] + step
         ids, history = _questions(lattice, beams, reached, pairs > 0)

@@ -4,15 +4,16 @@ import math
 
 import numpy as np
 
-from ngramd.jit import Floats, Ids, helper, kernel
+from ngramd.jit import Floats, Ids, Integers, helper, kernel
 from ngramd.spelling.letters import EDGE, Spellings, with_edges
-from ngramd.spelling.tables import EMPTY_HASH, KEY_BITS, extend_hash, key_of
+from ngramd.spelling.tables import EMPTY_HASH, KEY_BITS, VALUE, VALUE_BITS, extend_hash, key_of
 
 _ORDER = 4
-_MOST_SLOTS = 1 << 21
+_MOST_SLOTS = 1 << 20
+_ANY = 0  # in place of a letter: the count of the context itself
 # Each order's counts are smoothed with this many letters drawn from the order below.
 _PRIOR_LETTERS = 20.0
-_ANY_LETTER = 0.02
+_UNSEEN_LETTER = 0.02
 
 
 def log10_new_word_rate(words: int) -> float:
@@ -21,22 +22,22 @@ def log10_new_word_rate(words: int) -> float:
 
 
 @kernel
-def count_letters(words: Spellings) -> Ids:
+def count_letters(words: Spellings) -> Integers:
     """How often each short run of letters occurs in the words, by hash."""
-    counts = np.zeros(min(16 * len(words.letters), _MOST_SLOTS), np.int32)
+    counts = np.zeros(min(32 * len(words.letters), _MOST_SLOTS), np.int64)
     for word in range(len(words.starts) - 1):
         letters = with_edges(words, word)
         for end in range(1, len(letters)):
             context = EMPTY_HASH
             for back in range(min(_ORDER, end + 1)):
-                counts[_slot(counts, context, 0)] += 1
-                counts[_slot(counts, context, letters[end])] += 1
+                _add_one(counts, context, _ANY)
+                _add_one(counts, context, letters[end])
                 context = extend_hash(context, letters[max(end - back - 1, 0)])
     return counts
 
 
 @kernel
-def log10_spellings(counts: Ids, words: Spellings) -> Floats:
+def log10_spellings(counts: Integers, words: Spellings) -> Floats:
     """The log10 probability that a new word is spelt as each of these."""
     totals = np.zeros(len(words.starts) - 1)
     for word in range(len(totals)):
@@ -47,18 +48,29 @@ def log10_spellings(counts: Ids, words: Spellings) -> Floats:
 
 
 @helper
-def log10_letter(counts: Ids, before: Ids, letter: int) -> float:
+def log10_letter(counts: Integers, before: Ids, letter: int) -> float:
     """The log10 probability of a letter, or of EDGE, after a word's first letters."""
-    probability = _ANY_LETTER
+    probability = _UNSEEN_LETTER
     context = EMPTY_HASH
     for back in range(min(_ORDER, len(before) + 2)):
-        total = counts[_slot(counts, context, 0)]
-        seen = min(counts[_slot(counts, context, letter)], total)
+        total = _count(counts, context, _ANY)
+        seen = min(_count(counts, context, letter), total)
         probability = (seen + _PRIOR_LETTERS * probability) / (total + _PRIOR_LETTERS)
         context = extend_hash(context, before[-1 - back] if back < len(before) else EDGE)
     return math.log10(probability)
 
 
 @helper
-def _slot(counts: Ids, context: int, letter: int) -> int:
-    return key_of(extend_hash(context, letter)) * len(counts) >> KEY_BITS
+def _count(counts: Integers, context: int, letter: int) -> int:
+    key = key_of(extend_hash(context, letter))
+    entry = counts[key * len(counts) >> KEY_BITS]
+    return int(entry & VALUE) if entry >> VALUE_BITS == key else 0
+
+
+@helper
+def _add_one(counts: Integers, context: int, letter: int) -> None:
+    """A slot belongs to the first run that asks for it. The few that come second go uncounted."""
+    key = key_of(extend_hash(context, letter))
+    slot = key * len(counts) >> KEY_BITS
+    if counts[slot] == 0 or counts[slot] >> VALUE_BITS == key:
+        counts[slot] = (counts[slot] | key << VALUE_BITS) + 1

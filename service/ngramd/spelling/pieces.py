@@ -33,10 +33,13 @@ class Pieces(NamedTuple):
     form: Integers
     sentence: Integers
     start: Integers  # in code points, from the start of the sentence's text
-    after_space: Flags  # whether exactly one plain space precedes it
+    after_space: Flags  # whether only one plain space parts it from the piece before
 
     def only(self, chosen: Flags) -> "Pieces":
-        return Pieces(self.forms, *(column[chosen] for column in self[1:]))
+        after_space = self.after_space & np.roll(chosen, 1)
+        columns = self.form, self.sentence, self.start
+        form, sentence, start = (column[chosen] for column in columns)
+        return Pieces(self.forms, form, sentence, start, after_space[chosen])
 
 
 def find_sentences(texts: Sequence[str]) -> Iterator[Span]:
@@ -65,6 +68,10 @@ def cut_pieces(texts: Sequence[str], sentences: Sequence[Span]) -> Pieces:
     return Pieces(forms, form, sentence, starts + shift[sentence], after_space)
 
 
+def words_in(text: str) -> list[str]:
+    return _word().findall(text)
+
+
 def is_word(piece: str) -> bool:
     """Whether a piece is letters and inner apostrophes, and not too long to be misspelt."""
     return len(piece) <= LONGEST_WORD and (piece.isalpha() or bool(_word().fullmatch(piece)))
@@ -75,7 +82,7 @@ def _word() -> re.Pattern[str]:
     # Python's \w leaves out combining marks, which are the vowels of many scripts.
     marks = "".join(c for c in map(chr, range(_MARKS_END)) if unicodedata.category(c)[0] == "M")
     marks = marks.replace("\ufe0f", "")  # this one asks for an emoji
-    letters = rf"[^\W\d_]++(?:(?=[^\0-\x7f])[{marks}\u00ad\u200c\u200d]++[^\W\d_]*+)*+"
+    letters = rf"[^\W\d_]++(?:(?=[^\0-\x7f])[{marks}\u200c\u200d]++[^\W\d_]*+)*+"
     return re.compile(rf"{letters}(?:['’]{letters})*+")
 
 
@@ -83,5 +90,6 @@ def _word() -> re.Pattern[str]:
 def _piece_pattern() -> re.Pattern[str]:
     plain_word = r"(?<!\S)[A-Za-z]++(?!\S)"  # most pieces, so it is tried first
     # Numbers, identifiers, addresses, paths and markup are one piece up to the next space.
-    code = r"(?<!\S)(?=\S*?(?:[\d_@#$%&/\\<>={}|~^]|\w`\w|\w\.\w|::|\w\(\)))\S+(?<![.,;:!?])"
+    sign_of_code = r"[\d_@#$%&/\\<>={}|~^\u00ad]|\w[.`]\w|::|\w\(\)|(?<!\S)--\w|(?<!`)`\w+`"
+    code = rf"(?<!\S)(?=\S*?(?:{sign_of_code}))\S+(?<![.,;:!?])"
     return re.compile(rf"({plain_word}|{code}|{_word().pattern}|\S)")

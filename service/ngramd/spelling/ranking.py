@@ -139,7 +139,7 @@ def _text(given: object) -> Sentence:
 
 
 def _number(given: object, name: str, field: str) -> float:
-    if not isinstance(given, int | float | np.number) or not abs(float(given)) <= LARGEST_NUMBER:
+    if not isinstance(given, int | float) or not abs(given) <= LARGEST_NUMBER:
         raise InvalidInput(f"{name} must be a number within ±{LARGEST_NUMBER:g}.", field)
     return float(given)
 

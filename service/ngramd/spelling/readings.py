@@ -49,7 +49,9 @@ class Readings(NamedTuple):
 
     starts: Integers
     weights: Floats
-    name_costs: Floats  # taken off the weight where the form looks like a name, and twice for an acronym
+    name_costs: (
+        Floats  # taken off the weight where the form looks like a name, and twice for an acronym
+    )
     token_starts: Integers
     token_ends: Integers
     tokens: Ids
@@ -75,7 +77,7 @@ def read_forms(scorer: Scorer, index: Index, forms: Forms) -> Readings:
     found = _candidates(index, forms, own)
     kept = FREQUENCY * own - SUSPECTED_TYPO * known * suspicion(lexicon, found, own)
 
-    parts = [_respellings(index, found), *_splits(scorer, index, forms)]
+    parts = [_respellings(index, forms, found), *_splits(scorer, index, forms)]
     offers = _Offers(*map(np.concatenate, zip(*parts, strict=True)))
     # Rare names are alike, so one is seldom the right change to another.
     rarity = RARE_SUGGESTION * np.maximum(UNCOMMON - offers.frequencies, 0)
@@ -120,8 +122,8 @@ def _candidates(index: Index, forms: Forms, own: Floats) -> Candidates:
     searched = search(index.lexicon, index.suggestible, error_model(), typed)
 
     found = no_candidates(len(own))
-    for column, stored, fresh in zip(found, index.common, searched, strict=True):
-        column[common], column[others] = stored[forms.ranks[common]], fresh
+    found.put(common, index.common, forms.ranks[common])
+    found.put(others, searched, np.arange(len(others)))
     for itself in forms.ranks, forms.twins:
         found.costs[found.ranks == itself[:, None]] = np.inf
     return found
@@ -138,15 +140,21 @@ def _prices(index: Index, forms: Forms, own: Floats) -> Floats:
     sparseness = max(math.log10(_AMPLE_VOCABULARY / words), 0) * min(words / _TOY_VOCABULARY, 1)
     new_word = NEW_WORD + sparseness
     prices = np.where(forms.ranks != ABSENT, KNOWN_WORD - ATTESTED_WORD * attested, new_word)
-    return prices + SHORT_WORD * (np.diff(forms.spellings.starts) - 1 <= _SHORT_LETTERS)
+    prices[np.diff(forms.spellings.starts) - 1 <= _SHORT_LETTERS] += SHORT_WORD
+    return prices
 
 
-def _respellings(index: Index, found: Candidates) -> _Offers:
+def _respellings(index: Index, forms: Forms, found: Candidates) -> _Offers:
     used = found.costs < np.inf
-    forms, ranks = np.nonzero(used)[0], found.ranks[used]
-    weights = word_weights(index, ranks) - EDITS * found.costs[used]
-    frequencies, ids = index.lexicon.log10_frequency[ranks], index.lexicon.ids[ranks]
-    return _Offers(forms, weights, frequencies, index.names[ranks], np.ones_like(forms), ids)
+    owners, ranks = np.nonzero(used)[0], found.ranks[used]
+    return _Offers(
+        owners,
+        word_weights(index, ranks) - EDITS * found.costs[used],
+        index.lexicon.log10_frequency[ranks],
+        index.names[ranks],
+        np.ones_like(owners),
+        np.where(forms.capitals[owners], index.capitalised[ranks], index.lexicon.ids[ranks]),
+    )
 
 
 def _splits(scorer: Scorer, index: Index, forms: Forms) -> list[_Offers]:
@@ -162,4 +170,7 @@ def _splits(scorer: Scorer, index: Index, forms: Forms) -> list[_Offers]:
     hyphen = scorer.vocabulary.find(["-"])[0]
     two = (lengths == 2) & (hyphen != ABSENT)
     tokens = np.insert(ids[starts[two, None] + (0, 1)], 1, hyphen, axis=1).ravel()
-    return [spaced, _Offers(*(column[two] for column in spaced[:4]), lengths[two] + 1, tokens)]
+    hyphenated = _Offers(
+        split[two], weights[two], frequencies[two], spaced.names[two], lengths[two] + 1, tokens
+    )
+    return [spaced, hyphenated]

@@ -39,7 +39,7 @@ def build_lattice(
     before, after = np.roll(ids, 1), np.roll(ids, -1)
     before[first] = scorer.vocabulary.bos if scorer.has_bos else ABSENT
     after[np.roll(first, -1)] = ABSENT
-    places = _Places(pieces.form, before, after, _look_like_names(pieces, first))
+    places = _Places(pieces.form, before, after, _look_like_names(pieces, forms, first))
     probabilities, _ = nonzero_probabilities(scorer, *_questions(places, readings))
     piece, reading, weights = _screen(places, readings, probabilities)
 
@@ -64,9 +64,9 @@ def build_lattice(
     )
 
 
-def _look_like_names(pieces: Pieces, first: Flags) -> Integers:
+def _look_like_names(pieces: Pieces, forms: Forms, first: Flags) -> Integers:
     """1 for a capital that does not start a sentence, 2 for all capitals. 0 if all is shouted."""
-    capitals = np.array([form[0].isupper() + form.isupper() for form in pieces.forms])[pieces.form]
+    capitals = forms.capitals[pieces.form]
     small = np.array([form[0].islower() for form in pieces.forms])[pieces.form]
     has_small = np.bincount(pieces.sentence, small) > 0
     return np.where(has_small[pieces.sentence] & (capitals > first), capitals, 0)

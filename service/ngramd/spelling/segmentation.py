@@ -70,7 +70,7 @@ def _segment_batch(
     text_starts = np.flatnonzero(np.append(True, letters[:-1] == ord("\n")))
     places = np.union1d(text_starts, found.ends)
     order = np.argsort(found.ends, kind="stable")
-    starts, ends, ranks, weights = (column[order] for column in found)
+    starts, ends, ranks = found.starts[order], found.ends[order], found.ranks[order]
     known = ranks != ABSENT
     ids = np.full(len(ranks), scorer.vocabulary.unk, np.int32)
     ids[known] = index.lexicon.ids[ranks[known]]
@@ -78,7 +78,7 @@ def _segment_batch(
         np.append(np.searchsorted(places, text_starts), len(places)),
         np.append(np.searchsorted(ends, places), len(ends)),
         np.searchsorted(places, starts, side="right") - 1,
-        weights - log10_unknown(scorer) * ~known,
+        found.weights[order] - log10_unknown(scorer) * ~known,
         np.arange(len(ids)),
         np.arange(len(ids)) + 1,
         ids,

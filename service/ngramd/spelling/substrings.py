@@ -57,7 +57,7 @@ def _kind(character: str) -> int:
 
 @kernel
 def likely_substrings(
-    lexicon: Lexicon, letter_counts: Ids, letters: Ids, gaps: Bytes, log10_new_rate: float
+    lexicon: Lexicon, letter_counts: Integers, letters: Ids, gaps: Bytes, log10_new_rate: float
 ) -> Substrings:
     """The stretches on nearly the best splits by word frequency. `letters` ends with an EDGE."""
     size = len(letters)
@@ -107,7 +107,7 @@ def likely_substrings(
 @helper
 def _score_words(
     lexicon: Lexicon,
-    letter_counts: Ids,
+    letter_counts: Integers,
     letters: Ids,
     gaps: Bytes,
     log10_new_rate: float,

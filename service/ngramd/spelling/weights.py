@@ -14,7 +14,7 @@ EDITS = 0.82
 # The price of changing a word, and the extra for one of up to three letters.
 NEW_WORD = 1.0
 KNOWN_WORD = 1.5
-SHORT_WORD = 1.4
+SHORT_WORD = 1.5
 # Taken off a known word's price for each tenfold by which the word's count passes WELL_ATTESTED.
 ATTESTED_WORD = 0.7
 WELL_ATTESTED = 5000
