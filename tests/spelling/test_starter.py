@@ -49,6 +49,8 @@ def test_it_corrects(starter, typed, meant):
     [
         "she wore a tan cloak",
         "we went there",
+        "I'd like a latte",
+        "it sends JSON to the UN",
         "gate B12 opens at 9:45",
         "My neighbour realised that the centre was grey.",
         "Kowalczyk met Oyelaran and an axolotl in Tbilisi.",

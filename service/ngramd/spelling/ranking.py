@@ -107,14 +107,17 @@ def _parse(query: Mapping[str, Any]) -> _Query:
         raise InvalidInput("A query's candidates must be a list.", "queries")
     parsed = _Query(_text(query.get("left", "")), _text(query.get("right", "")), [], [])
     for candidate in query["candidates"]:
-        text, prior = candidate, 0.0
-        if isinstance(candidate, dict):
-            _check_keys(candidate, "A candidate", "text", "log10_prior")
-            text = candidate["text"]
-            prior = _number(candidate.get("log10_prior", 0.0), "log10_prior", "queries")
-        parsed.texts.append(_text(text))
+        text, prior = (candidate, 0.0) if type(candidate) is str else _candidate(candidate)
+        parsed.texts.append(text)
         parsed.priors.append(prior)
     return parsed
+
+
+def _candidate(given: object) -> tuple[Sentence, float]:
+    if not isinstance(given, Mapping):
+        return _text(given), 0.0
+    _check_keys(given, "A candidate", "text", "log10_prior")
+    return _text(given["text"]), _number(given.get("log10_prior", 0.0), "log10_prior", "queries")
 
 
 def _check_keys(given: object, what: str, required: str, *optional: str) -> None:

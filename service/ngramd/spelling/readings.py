@@ -49,9 +49,7 @@ class Readings(NamedTuple):
 
     starts: Integers
     weights: Floats
-    name_costs: (
-        Floats  # taken off the weight where the form looks like a name, and twice for an acronym
-    )
+    name_costs: Floats  # taken off the weight where the form looks like a name
     token_starts: Integers
     token_ends: Integers
     tokens: Ids

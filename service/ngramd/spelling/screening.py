@@ -19,6 +19,8 @@ from ngramd.store.word_table import ABSENT
 # typed, and this near to the best reading, in log10.
 _BEHIND_TYPED = 2.5
 _BEHIND_BEST = 4.0
+# A short word in capitals, among words that are not, is all but surely an acronym.
+_ACRONYM_LETTERS, _ACRONYM = 4, 10
 
 
 class _Places(NamedTuple):
@@ -65,8 +67,9 @@ def build_lattice(
 
 
 def _look_like_names(pieces: Pieces, forms: Forms, first: Flags) -> Integers:
-    """1 for a capital that does not start a sentence, 2 for all capitals. 0 if all is shouted."""
-    capitals = forms.capitals[pieces.form]
+    """How many times over each piece pays a name's cost. None does where all is in capitals."""
+    short = np.diff(forms.spellings.starts) - 1 <= _ACRONYM_LETTERS
+    capitals = np.where(short & (forms.capitals == 2), _ACRONYM, forms.capitals)[pieces.form]
     small = np.array([form[0].islower() for form in pieces.forms])[pieces.form]
     has_small = np.bincount(pieces.sentence, small) > 0
     return np.where(has_small[pieces.sentence] & (capitals > first), capitals, 0)

@@ -20,7 +20,7 @@ ATTESTED_WORD = 0.7
 WELL_ATTESTED = 5000
 # A word of the training text that is no commoner than typos of some other word is probably one.
 SUSPECTED_TYPO = 0.8
-# The price of changing a word with a capital inside a sentence. An acronym's is twice this.
+# The price of changing a word with a capital inside a sentence.
 NAME = 1.0
 # The price of each tenfold by which a suggestion is rarer than RARE, or for a name, UNCOMMON.
 RARE_SUGGESTION = 2.0
