@@ -75,3 +75,10 @@ def test_no_queries_give_no_rows(model):
 def test_a_bad_query_is_refused(model, query, message):
     with pytest.raises(InvalidInput, match=message):
         model.probability([query])
+
+
+def test_queries_may_be_an_iterator_but_not_strings():
+    model = train(["a b", "a c"], order=2).using("mle")
+    assert model.probability(zip("aa", "bc", strict=True)).probability.tolist() == [0.5, 0.5]
+    with pytest.raises(InvalidInput, match="pair"):
+        model.probability(["ab"])

@@ -154,3 +154,13 @@ def test_bad_sentences_are_refused(model, sentences, message):
 def test_a_bad_penalty_is_refused(model, penalty):
     with pytest.raises(InvalidInput, match="oov_penalty"):
         model.score(["owls"], oov_penalty=penalty)
+
+
+def test_any_iterable_of_sentences_is_scored():
+    assert ZIPF.model.score(line for line in ["the", "the the"]).tokens.tolist() == [2, 3]
+
+
+def test_numpy_integers_serve_as_order_and_k():
+    assert ZIPF.model.next("the", np.int64(3), order=np.int64(2)) == ZIPF.model.next(
+        "the", 3, order=2
+    )

@@ -76,7 +76,7 @@ def frame_context(scorer: Scorer, context: Sentence, bos: bool | None, prose: bo
 
 
 def _wanted(scorer: Scorer, k: int | None, prefix: str, words_only: bool) -> Wanted:
-    if k is not None and (isinstance(k, bool) or not isinstance(k, int) or k < 1):
+    if k is not None and (isinstance(k, bool) or not isinstance(k, int | np.integer) or k < 1):
         raise InvalidInput("k must be a whole number from 1 up, or null for every word.", "k")
     if not isinstance(prefix, str):
         raise InvalidInput("prefix must be a string.", "prefix")
@@ -84,7 +84,7 @@ def _wanted(scorer: Scorer, k: int | None, prefix: str, words_only: bool) -> Wan
         join_sentences([prefix], "prefix")  # refuses half a character
     ids = scorer.vocabulary.starting_with(scorer.tokenizer.fold(prefix))
     least_kind = WORD if words_only else UNKNOWN if k is None else SYMBOL
-    return Wanted(ids, least_kind, min(k or len(ids), len(ids)))
+    return Wanted(ids, least_kind, min(int(k or len(ids)), len(ids)))
 
 
 def _best(scorer: Scorer, context: Ids, wanted: Wanted, cache: Cache | None) -> tuple[Ids, Floats]:

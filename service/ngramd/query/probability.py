@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -52,7 +53,8 @@ def _append_words(
 
 def probability(scorer: Scorer, queries: Sequence[tuple[Sentence, str]]) -> Probabilities:
     try:
-        contexts, words = [context for context, _ in queries], [word for _, word in queries]
+        pairs: list[Any] = [() if isinstance(query, str) else query for query in queries]
+        contexts, words = [context for context, _ in pairs], [word for _, word in pairs]
     except (TypeError, ValueError):
         raise InvalidInput("A query must be a pair of a context and a word.", "queries") from None
     vocabulary, word_ids = scorer.vocabulary, _word_ids(scorer, contexts, words)

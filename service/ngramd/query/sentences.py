@@ -108,7 +108,9 @@ def score(
         batch = sentences[start : start + BATCH_SENTENCES]
         return _scores(scorer, score_tokens(scorer, batch, bos, eos, oov_penalty), detail)
 
-    refuse_one_string(sentences, "sentences")
+    if not isinstance(sentences, list | tuple):
+        refuse_one_string(sentences, "sentences")
+        sentences = list(sentences)
     if len(sentences) <= BATCH_SENTENCES:
         return score_from(0)
     starts = range(0, len(sentences), BATCH_SENTENCES)

@@ -87,9 +87,10 @@ class Smoothings:
         highest = self._header.order
         if order is None:
             return highest
-        if isinstance(order, bool) or not isinstance(order, int) or not 1 <= order <= highest:
+        is_whole = isinstance(order, int | np.integer) and not isinstance(order, bool)
+        if not is_whole or not 1 <= order <= highest:
             raise InvalidInput(f"order must be from 1 to {highest} for this model.", "order")
-        return order
+        return int(order)
 
     def _parse(self, choice: SmoothingChoice) -> tuple[Method, dict[str, Any]]:
         if choice is None or isinstance(choice, str):
