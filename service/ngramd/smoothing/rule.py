@@ -74,7 +74,7 @@ def view_at(rule: Rule, n: int) -> int:
 def reaches_unseen(rule: Rule, n: int, history: int) -> bool:
     """Whether order n has a say in a token with `history` before it, even in an unseen context."""
     most = n - 1 if rule.reach == LONGEST_CONTEXT and n < rule.order else _ANY_HISTORY
-    return (rule.reach != SEEN_CONTEXTS) & (u(history - n + 1) <= u(most - n + 1))
+    return bool((rule.reach != SEEN_CONTEXTS) & (u(history - n + 1) <= u(most - n + 1)))
 
 
 @helper

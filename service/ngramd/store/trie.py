@@ -193,7 +193,8 @@ def read_links(trie: Trie, order: int, nodes: Integers) -> tuple[Integers, Integ
 def read_statistics(trie: Trie, order: int, nodes: Integers) -> NDArray[np.void]:
     """The raw statistics of each of a level's `nodes`, which may be MISSING."""
     payloads = np.where(nodes == MISSING, 0, read_links(trie, order, np.maximum(nodes, 0))[0])
-    return trie.statistics.take(trie.levels["classes"][order] + 2 * payloads + RAW)
+    rows: Integers = trie.levels["classes"][order] + 2 * payloads + RAW
+    return trie.statistics.take(rows)
 
 
 @helper
