@@ -1,17 +1,21 @@
 """Feed mutated ARPA, count and model files to their readers, with Numba's bounds checks on.
 
-    python -m benchmarks.fuzz SECONDS [--readers arpa counts model] [--seed N]
+    python -m benchmarks.fuzz SECONDS [--readers arpa counts model description] [--seed N]
 
 SECONDS is for each reader. A file must be refused with an NgramdError, or give a model that
-answers. Any other is a finding, and is kept in the --findings folder.
+answers. Any other is a finding, and is kept in the --findings folder. `model` changes any bytes
+of a model file; `description` changes its JSON or its levels, and then mends the checksum.
 """
 
 import argparse
+import copy
 import gzip
+import json
 import logging
 import os
 import random
 import re
+import struct
 import sys
 import tempfile
 import time
@@ -21,6 +25,7 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
+import xxhash
 
 import ngramd
 
@@ -37,6 +42,29 @@ FRAGMENTS = [
     *(b"0", b"1", b"-0", b"-99", b"99", b"-1e308", b"1e999", b"-inf", b"nan", b"9" * 15, b"9" * 19),
     *(b"<s>", b"</s>", b"<unk>", b"<UNK>", b"owls", b"\\end\\", b"\\2-grams:", b"a " * 13, b";"),
 ]
+VALUES = [
+    *(
+        None,
+        True,
+        False,
+        0,
+        1,
+        -1,
+        13,
+        64,
+        1.5,
+        2**31,
+        2**63,
+        1e300,
+        [],
+        {},
+        [1],
+        [[0, 0]],
+        {"k": 0},
+    ),
+    *("", "text", "counts", "arpa", "characters", "upper", "stored", "katz", {"katz": None}),
+]
+PRELUDE = struct.Struct("<8sQQQ16s")
 
 
 def mutate(content, choose):
@@ -62,6 +90,46 @@ def mutate(content, choose):
     return content
 
 
+def rewritten(content, change):
+    """A model file after `change(description, levels)`, with a checksum that is right again."""
+    magic, version, start, _, _ = PRELUDE.unpack_from(content)
+    arrays, description = bytearray(content[:start]), json.loads(content[start:])
+    offset, size = description["arrays"]["levels"]
+    levels = np.frombuffer(arrays, np.int64, size // 8, offset)
+    change(description, levels.reshape(description["order"] + 1, -1))
+    rest = bytes(arrays[PRELUDE.size :]) + json.dumps(description).encode()
+    size = PRELUDE.size + len(rest)
+    return PRELUDE.pack(magic, version, start, size, xxhash.xxh3_128_digest(rest)) + rest
+
+
+def places(tree):
+    """Every (container, key) in a JSON value."""
+    keys = tree if isinstance(tree, dict) else range(len(tree)) if isinstance(tree, list) else ()
+    return [place for key in keys for place in [(tree, key), *places(tree[key])]]
+
+
+def mutate_description(content, choose):
+    """Change a few values, as a faulty writer might."""
+
+    def change(description, levels):
+        for _ in range(choose.choice([1, 1, 1, 2, 4])):
+            step = choose.choice([-64, -8, -2, -1, 1, 2, 8, 64, 2**40])
+            (here, key), (there, other) = choose.choices(places(description), k=2)
+            match choose.randrange(6):
+                case 0:
+                    levels.flat[choose.randrange(levels.size)] += step
+                case 1:
+                    del here[key]
+                case 2:
+                    here[key] = copy.deepcopy(there[other])
+                case 3 | 4 if type(here[key]) is int:
+                    here[key] += step
+                case _:
+                    here[key] = copy.deepcopy(choose.choice(VALUES))
+
+    return rewritten(content, change)
+
+
 def question(model, folder):
     for name in model.info()["smoothings"]:
         chosen = model.using(name)
@@ -83,13 +151,17 @@ def readers(folder):
     """For each reader, its sound files and how it is called."""
     model = ngramd.train(SENTENCES, output=folder / "sound.ngram", order=3)
     model.export(folder / "sound.arpa")
+    model.tune(SENTENCES[:2], output=folder / "tuned.ngram")
+    ngramd.import_arpa(folder / "sound.arpa", folder / "stored.ngram")
+    models = [(folder / f"{name}.ngram").read_bytes() for name in ("sound", "tuned", "stored")]
     return {
         "arpa": (
             [(folder / "sound.arpa").read_bytes()],
             lambda path: ngramd.import_arpa(path, folder / "imported.ngram", force=True),
         ),
         "counts": (COUNT_FILES, lambda path: ngramd.train(files=path, counts=True)),
-        "model": ([(folder / "sound.ngram").read_bytes()], ngramd.load),
+        "model": (models, ngramd.load),
+        "description": (models, ngramd.load),
     }
 
 
@@ -99,8 +171,9 @@ def fuzz(name, samples, read, seconds, choose, folder, findings):
         question(read(folder / "input"), folder)
     outcomes, deadline = Counter(), time.monotonic() + seconds
     while time.monotonic() < deadline:
-        sample, packed = choose.choice(samples), choose.random() < 0.05
-        content = mutate(gzip.compress(sample, mtime=0) if packed else sample, choose)
+        sample, packed = choose.choice(samples), name != "description" and choose.random() < 0.05
+        change = mutate_description if name == "description" else mutate
+        content = change(gzip.compress(sample, mtime=0) if packed else sample, choose)
         path = folder / ("input.gz" if packed else "input")
         path.unlink(missing_ok=True)  # an earlier model may still map it
         path.write_bytes(content)
@@ -122,7 +195,7 @@ def fuzz(name, samples, read, seconds, choose, folder, findings):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("seconds", type=float)
-    names = ["arpa", "counts", "model"]
+    names = ["arpa", "counts", "model", "description"]
     parser.add_argument("--readers", nargs="+", choices=names, default=names)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--findings", type=Path, default=Path("fuzz-findings"))

@@ -211,3 +211,13 @@ def test_load_converts_once_until_the_file_changes(tmp_path, monkeypatch):
         ngramd.load(source).score(["owls hunt"]).log10_probability[0], -1.95, abs_tol=1e-5
     )
     assert len(list(tmp_path.glob("cache/arpa/*.ngram"))) == 1
+
+
+def test_another_release_converts_again(tmp_path, monkeypatch):
+    monkeypatch.setenv("NGRAMD_CACHE_DIR", str(tmp_path / "cache"))
+    (tmp_path / "model.arpa").write_text(ARPA)
+    ngramd.load(tmp_path / "model.arpa")
+    (earlier,) = tmp_path.glob("cache/arpa/*.ngram")
+    monkeypatch.setattr("ngramd.arpa.converted.version", lambda _: "99.0")
+    assert logs(ngramd.load(tmp_path / "model.arpa"), SENTENCES) == SCORES
+    assert not earlier.exists()

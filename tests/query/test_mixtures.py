@@ -96,3 +96,10 @@ def test_differing_tokenizers_are_refused_by_name(owls):
 def test_one_part_that_gives_scores_rules_out_perplexity(owls, cats):
     with pytest.raises(InvalidInput, match="stupid_backoff"):
         ngramd.mix([(owls, 0.5), (cats.using("stupid_backoff"), 0.5)]).perplexity(["owls"])
+
+
+def test_parts_without_weights_are_refused():
+    model = train(["a b"], order=2)
+    for parts in [model, model], [("a.ngram", 1)]:
+        with pytest.raises(InvalidInput, match="pairs"):
+            ngramd.mix(parts)

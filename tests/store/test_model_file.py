@@ -1,3 +1,4 @@
+import gzip
 import random
 import struct
 import subprocess
@@ -41,6 +42,15 @@ def test_a_copy_gives_the_same_answers(tmp_path):
     copy = load_bytes(tmp_path, (tmp_path / "zipf.ngram").read_bytes())
     assert copy.perplexity(ZIPF.sentences) == ZIPF.model.perplexity(ZIPF.sentences)
     assert copy.next("the", k=None) == ZIPF.model.next("the", k=None)
+
+
+def test_a_compressed_model_and_one_at_a_url_load(saved, tmp_path):
+    packed = tmp_path / "owls.ngram.gz"
+    packed.write_bytes(gzip.compress(saved.read_bytes()))
+    for name in packed, packed.as_uri(), saved.as_uri():
+        assert ngramd.load(name).fingerprint == ngramd.load(saved).fingerprint
+    with pytest.raises(UnreadableFile, match="Cannot find"):
+        ngramd.load((tmp_path / "missing.ngram").as_uri())
 
 
 def test_a_truncated_file_is_refused(saved, tmp_path):

@@ -20,9 +20,9 @@ from ngramd.text.sources import (
     Reading,
     decode_lines,
     expand,
-    read_blocks,
     read_documents,
     read_sentences,
+    read_text,
     split_parts,
 )
 
@@ -83,9 +83,9 @@ def test_each_line_is_in_exactly_one_part(tmp_path, ending, part_bytes):
     assert len(parts) == -(-len(content) // part_bytes)
     assert sum(part.size for part in parts) == len(content)
     parts = pickle.loads(pickle.dumps(parts))
-    blocks = [block for part in parts for block in read_blocks(part, Reading(), 5)]
-    assert all(block.endswith(b"\n") and b"\r" not in block for block in blocks)
-    assert b"".join(blocks).decode().split() == lines
+    blocks = [block for part in parts for block in read_text(part, Reading(), 5)]
+    assert all(block.endswith("\n") and "\r" not in block for block in blocks)
+    assert "".join(blocks).split() == lines
 
 
 def test_only_plain_utf8_lines_are_split(tmp_path):
@@ -102,7 +102,7 @@ def test_only_plain_utf8_lines_are_split(tmp_path):
 def test_an_error_in_a_later_part_has_the_line_number_in_the_file(tmp_path):
     last = split_parts([saved(tmp_path, b"owls hunt\n" * 50 + b"m\xf6ss\n")], Reading(), 100)[-1]
     with pytest.raises(UnreadableFile, match="line 51"):
-        list(read_blocks(last, Reading()))
+        list(read_text(last, Reading()))
 
 
 def test_folders_are_listed_in_order_without_hidden_files(tmp_path, monkeypatch):
@@ -178,8 +178,8 @@ def test_prose_does_not_depend_on_the_block_size(tmp_path, block_bytes):
         "好。",
     ]
     text = " ".join(random.Random(2).choices(pieces, k=2000))
-    blocks = read_blocks(Part(saved(tmp_path, text)), Reading(prose=True), block_bytes)
-    assert b"".join(blocks).decode().splitlines() == split_sentences(text)
+    blocks = read_text(Part(saved(tmp_path, text)), Reading(prose=True), block_bytes)
+    assert "".join(blocks).splitlines() == split_sentences(text)
 
 
 @pytest.mark.parametrize("prose", [False, True])

@@ -1,4 +1,5 @@
 import gzip
+import os
 import tracemalloc
 
 import pytest
@@ -121,3 +122,27 @@ def test_an_output_is_replaced_only_by_force_and_only_by_a_whole_model(tmp_path)
     assert ngramd.load(output).score(["cats nap"]).oov.tolist() == [0]
     assert old.score(["owls hunt"]).oov.tolist() == [0]
     assert list(tmp_path.iterdir()) == [output]
+
+
+def test_prose_applies_to_given_texts_too():
+    text = ngramd.train(["Owls hunt\nmice. Cats nap."], prose=True)
+    assert text.fingerprint == ngramd.train(["Owls hunt mice.", "Cats nap."]).fingerprint
+
+
+def test_a_file_whose_name_is_not_utf8_trains(tmp_path):
+    path = tmp_path / os.fsdecode(b"caf\xe9?.txt")
+    path.write_text("owls hunt\n")
+    assert ngramd.train(files=path).info()["provenance"]["inputs"] == ["caf\ufffd?.txt"]
+
+
+@pytest.mark.parametrize("name", ["owls.arpa", "owls.ngram"])
+def test_a_model_is_not_taken_for_text(tmp_path, name):
+    (tmp_path / name).write_text("-1.0 owls\n")
+    with pytest.raises(InvalidInput, match=f"{name} is a model, not text"):
+        ngramd.train(files=tmp_path)
+
+
+@pytest.mark.parametrize("words", [{"owl": -4}, {"owl": 0.5}, {"": 1}, {7: 1}])
+def test_extra_words_need_counts(words):
+    with pytest.raises(InvalidInput, match="extra_words"):
+        ngramd.train(["a b"], extra_words=words)

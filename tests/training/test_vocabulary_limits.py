@@ -57,3 +57,9 @@ def test_count_files_can_be_limited(tmp_path):
 def test_a_limit_below_one_is_refused(options):
     with pytest.raises(InvalidInput, match="1 or more"):
         train(SENTENCES, **options)
+
+
+def test_a_word_list_with_a_second_column_is_refused(tmp_path):
+    (tmp_path / "words.tsv").write_text("owls\t5\n")
+    with pytest.raises(InvalidInput, match="one word on each line"):
+        train(["owls hunt"], word_list=tmp_path / "words.tsv")

@@ -21,13 +21,13 @@ from ngramd.jit import Bytes, Floats, Ids, Integers, kernel
 from ngramd.machine import load_int64, store_int64, u
 from ngramd.query.scorer import ModelScorer
 from ngramd.smoothing.methods import METHODS
+from ngramd.store.names import PathName, check_arpa_output
 from ngramd.store.output import reporting_full_disk
 from ngramd.text.cutting import PADDING
-from ngramd.text.files import STDIN, compressed_as_named, locate
+from ngramd.text.files import STDIN, compressed_as_named
+from ngramd.training.destination import Destination
 from ngramd.training.job import Budget
-from ngramd.training.pipeline import Destination
 from ngramd.training.scratch import new_path, open_scratch, scratch_folder
-from ngramd.training.trainer import PathName
 
 _SPACE, _TAB, _LINE_FEED = b" \t\n"
 
@@ -98,15 +98,14 @@ def _writing(output: str, force: bool) -> Iterator[BinaryIO]:
     if output == STDIN:
         yield sys.stdout.buffer
         return
+    check_arpa_output(output)
     destination = Destination(output, force)
     destination.check()
     with reporting_full_disk(output), scratch_folder(destination.folder) as staging:
         draft = new_path(staging)
         with open_scratch(draft, "wb") as raw, compressed_as_named(raw, output, "w") as file:
             yield file
-        destination.check()
-        file_system, finished = locate(draft)
-        file_system.mv(finished, locate(output)[1])
+        destination.publish(draft)
 
 
 @kernel

@@ -3,7 +3,6 @@
 import logging
 import os
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
@@ -14,16 +13,17 @@ from ngramd.arpa.sections import Run, Sections
 from ngramd.arpa.words import SPACE_TOKEN, check_space_token, likeliest_case, model_word
 from ngramd.jit import Ids
 from ngramd.store.contents import ARPA, Header
+from ngramd.store.names import PathName
 from ngramd.store.word_table import ABSENT, look_up
 from ngramd.text.decoding import BadLine, find_encoding
-from ngramd.text.files import display_name
+from ngramd.text.files import public_name
 from ngramd.text.sources import Part, naming_file
 from ngramd.text.tokenizer import AS_GIVEN, BOS, EOS, UNK, Tokenizer
+from ngramd.training.destination import Destination
 from ngramd.training.job import Budget, Job
 from ngramd.training.lexicon import Lexicon
-from ngramd.training.pipeline import Destination, build_model
+from ngramd.training.pipeline import build_model
 from ngramd.training.sources import ENTRIES, Lines, Source
-from ngramd.training.trainer import PathName
 from ngramd.training.workers import Threads
 
 UNKNOWN_LOG10 = -100  # for a file without <unk>, as in KenLM
@@ -62,12 +62,11 @@ def import_arpa(
         file = _ArpaFile(Sections(path, encoding), space_token, budget)
         case = case or likeliest_case(file.spellings(), tokenizer, space_token)
         job = Job(ARPA, Tokenizer(tokenizer, case), file.order, budget)
-        name = Path(display_name(path).partition("?")[0]).name
-        provenance = {"inputs": [name], "warnings": file.warnings}
+        provenance = {"inputs": [public_name(path)], "warnings": file.warnings}
         threads = Threads(budget.threads, progress)
         header = build_model(job, [file], destination, threads, provenance=provenance)
     for warning in file.warnings:
-        _log.warning("%s: %s", name, warning)
+        _log.warning("%s: %s", public_name(path), warning)
     return header
 
 

@@ -13,7 +13,7 @@ import psutil
 from numpy.typing import DTypeLike
 
 from ngramd.jit import Integers
-from ngramd.store.file import Extent, FileWriter, advise, damaged, map_file, view_array
+from ngramd.store.file import Extent, FileWriter, advise, view_array
 from ngramd.store.output import replacing
 from ngramd.store.trie import LEVEL, STATISTICS, Trie, read_statistics
 from ngramd.store.vocabulary import Vocabulary
@@ -98,14 +98,6 @@ class Contents:
         """Let go of the file's pages, until next read, if the process holds over `above` bytes."""
         if psutil.Process().memory_info().rss > above:
             advise(self.memory, "MADV_DONTNEED")
-
-
-def open_contents(path: Path, verify: bool = True) -> Contents:
-    file = map_file(path, verify)
-    try:
-        return Contents(Header(**file.description), file.memory, file.extents)
-    except (TypeError, ValueError, KeyError, IndexError):
-        raise damaged(path, "its description does not fit its arrays") from None
 
 
 def save_with_header(contents: Contents, header: Header, output: Path, force: bool) -> None:

@@ -59,6 +59,8 @@ def map_file(path: Path, verify: bool = True) -> MappedFile:
         extents = {name: Extent(*extent) for name, extent in description.pop("arrays").items()}
     except (ValueError, TypeError, KeyError, AttributeError):
         raise damaged(path, "its description cannot be read") from None
+    if not _lie_end_to_end(list(extents.values()), description_at):
+        raise damaged(path, "its arrays are not where its description puts them")
     return MappedFile(description, extents, memory)
 
 
@@ -114,6 +116,21 @@ def _read_prelude(file: BinaryIO, path: Path) -> tuple[int, int, bytes]:
     return description_at, size, checksum
 
 
+def _aligned(offset: int) -> int:
+    return -(-offset // _ALIGNMENT) * _ALIGNMENT
+
+
+def _lie_end_to_end(extents: list[Extent], description_at: int) -> bool:
+    if not all(type(number) is int and number >= 0 for extent in extents for number in extent):
+        return False
+    end = _PRELUDE.size
+    for offset, size in sorted(extents):
+        if offset != _aligned(end):
+            return False
+        end = offset + size
+    return end == description_at
+
+
 def _chunks(file: BinaryIO, extent: Extent) -> Iterator[bytes]:
     # Reading, unlike mapping, adds nothing to the resident memory of the process.
     end = extent.offset + extent.size
@@ -138,7 +155,7 @@ class FileWriter:
 
     def reserve(self, name: str, size: int) -> None:
         """Make room for an array of `size` bytes, zero until written."""
-        offset = -(-self._end // _ALIGNMENT) * _ALIGNMENT
+        offset = _aligned(self._end)
         self.extents[name] = Extent(offset, size)
         self._end = offset + size
         self._file.truncate(self._end)

@@ -17,6 +17,17 @@ def refuse_existing(name: object, exists: bool, force: bool) -> None:
 
 
 @contextlib.contextmanager
+def reporting_unwritable(folder: object) -> Iterator[None]:
+    """For the first write in a folder, whose failure would name only a hidden temporary file."""
+    try:
+        with reporting_full_disk(folder):
+            yield
+    except OSError as error:
+        reason = error.strerror or error
+        raise InvalidInput(f"Cannot write in {folder}: {reason}. Choose another folder.") from None
+
+
+@contextlib.contextmanager
 def reporting_full_disk(place: object) -> Iterator[None]:
     try:
         yield
@@ -33,10 +44,12 @@ def reporting_full_disk(place: object) -> Iterator[None]:
 def replacing(output: Path, force: bool) -> Iterator[BinaryIO]:
     """A file that becomes `output` if the block ends well, and otherwise vanishes."""
     refuse_existing(output, output.exists(), force)
-    output.parent.mkdir(parents=True, exist_ok=True)
     draft = output.parent / f".{uuid.uuid4().hex}.partial"
+    with reporting_unwritable(output.parent):
+        output.parent.mkdir(parents=True, exist_ok=True)
+        draft.touch(exist_ok=False)
     try:
-        with reporting_full_disk(output), draft.open("xb+") as file:
+        with reporting_full_disk(output), draft.open("rb+") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())

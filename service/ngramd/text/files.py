@@ -1,6 +1,7 @@
 """Opening local files, URLs and standard input, compressed or not."""
 
 import contextlib
+import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -25,6 +26,12 @@ def is_compressed(path: str) -> bool:
 
 def display_name(path: str) -> str:
     return "standard input" if path == STDIN else path
+
+
+def public_name(path: str) -> str:
+    """What a model may record of an input: no folder, no URL's query, and only valid Unicode."""
+    name = Path(path.partition("?")[0] if is_url(path) else display_name(path)).name
+    return os.fsencode(name).decode(errors="replace")
 
 
 def locate(path: str) -> tuple[Any, str]:

@@ -79,13 +79,8 @@ def split_parts(paths: Iterable[str], reading: Reading, part_bytes: int) -> list
     return parts
 
 
-def read_blocks(part: Part, reading: Reading, block_bytes: int = BLOCK_BYTES) -> Iterator[bytes]:
-    """Blocks of valid UTF-8 with a sentence on each LF-ended line. Blank lines may remain."""
-    return map(str.encode, read_text(part, reading, block_bytes))
-
-
 def read_text(part: Part, reading: Reading, block_bytes: int = BLOCK_BYTES) -> Iterator[str]:
-    """The same blocks as `read_blocks`, as strings."""
+    """Blocks with a sentence on each LF-ended line. Blank lines may remain."""
     with naming_file(part):
         pieces = decode(read_chunks(part.path, block_bytes, part.start, part.end), reading.encoding)
         if reading.jsonl is not None:

@@ -24,7 +24,13 @@ from ngramd.training.classes import CLASS_CELLS, as_statistics
 from ngramd.training.counting import Counted
 from ngramd.training.indexing import CONTEXTS_PER_TASK, write_normalisers, write_tiers
 from ngramd.training.job import Job
-from ngramd.training.levels import count_classes, count_nodes, lay_out, write_level, write_root
+from ngramd.training.levels import (
+    count_classes,
+    count_nodes,
+    reserve_levels,
+    write_level,
+    write_root,
+)
 from ngramd.training.scratch import new_path
 from ngramd.training.vocabulary import Plan
 from ngramd.training.workers import Threads
@@ -81,7 +87,7 @@ def _write(
     for name, saved in plan.arrays.items():
         writer.add(name, saved.load())
     classes = [2, *threads.run_quietly([partial(count_classes, pieces[n]) for n in orders])]
-    levels = lay_out(writer, nodes, None if stored else classes)
+    levels = reserve_levels(writer, nodes, None if stored else classes)
     write_root(writer, levels, None if stored else root)
     tasks = [partial(write_level, writer, levels[n], n, pieces[n], stored) for n in orders[::-1]]
     threads.run("5/6 Writing", tasks, "n-grams", sum(nodes[1:]))

@@ -9,6 +9,7 @@ from ngramd.smoothing.normalisers import find_normalisers
 from ngramd.smoothing.rule import Rule
 from ngramd.store.contents import Contents
 from ngramd.store.file import FileWriter
+from ngramd.store.layout import tier_count, tier_size
 from ngramd.store.search import find_paths
 from ngramd.store.trie import (
     CONTINUATION,
@@ -23,7 +24,6 @@ from ngramd.store.trie import (
     value_of,
 )
 from ngramd.training.job import Report
-from ngramd.training.levels import tier_count, tier_size
 
 CONTEXTS_PER_TASK = 1 << 17
 

@@ -1,4 +1,4 @@
-"""Laying out the trie's levels, and joining the shards' pieces into each."""
+"""Joining the shards' pieces into the trie's levels."""
 
 from collections.abc import Iterator
 
@@ -7,17 +7,10 @@ from numpy.typing import NDArray
 
 from ngramd.errors import OutOfRoom
 from ngramd.jit import Bytes, Integers, kernel
-from ngramd.machine import LANES, store_int64
+from ngramd.machine import store_int64
 from ngramd.store.file import FileWriter
-from ngramd.store.trie import (
-    IMPLIED_CONTEXT,
-    LEVEL,
-    MAX_CLASSES,
-    MAX_NODES,
-    STATISTICS,
-    TIER_BITS,
-    TIERS,
-)
+from ngramd.store.layout import LINK_PADDING, lay_out
+from ngramd.store.trie import IMPLIED_CONTEXT, MAX_CLASSES, MAX_NODES, STATISTICS
 from ngramd.training.classes import CLASS_CELLS, NO_ROOM, Classes, intern_classes, new_classes
 from ngramd.training.counting import NODE, Piece
 from ngramd.training.job import Report
@@ -25,9 +18,6 @@ from ngramd.training.job import Report
 # A level shares the first classes that it meets, which are the common ones. Later ones are written
 # once for each node, so memory stays bounded and the file does not depend on the shards.
 SHARED_CLASSES = 1 << 18
-
-_STORED_PAYLOAD_BYTES = 8
-_PADDING = 16
 
 
 def count_nodes(pieces: list[Piece]) -> int:
@@ -42,39 +32,16 @@ def count_classes(pieces: list[Piece], report: Report) -> int:
     return int(shared.size[0]) + unshared
 
 
-def tier_count(words: int) -> int:
-    """Enough tiers above 0 for a node that has every word as a child."""
-    return max(((words - 1).bit_length() - 1) // TIER_BITS, 1)
-
-
-def tier_size(nodes: int, tier: int) -> int:
-    return -(-nodes >> TIER_BITS * tier)
-
-
-def lay_out(writer: FileWriter, nodes: list[int], classes: list[int] | None) -> NDArray[np.void]:
+def reserve_levels(
+    writer: FileWriter, nodes: list[int], classes: list[int] | None
+) -> NDArray[np.void]:
     """Reserve the trie's arrays, given each level's nodes and, unless it is stored, its classes."""
     if max(nodes) >= MAX_NODES or max(classes or [0]) >= MAX_CLASSES:
         raise OutOfRoom("One order has more n-grams than a model file can hold: use --prune.")
-    levels = np.zeros(len(nodes), LEVEL)
-    words = links = statistics = samples = 0
-    for n, size in enumerate(nodes):
-        payload = _width(classes[n] - 1) if classes else _STORED_PAYLOAD_BYTES
-        child = _width(nodes[n + 1]) if n + 1 < len(nodes) else 0
-        tiers = [0] * TIERS
-        for tier in range(1, tier_count(nodes[1]) + 1):
-            tiers[tier], samples = samples, samples + LANES * tier_size(size, tier + 1)
-        masks = _mask(payload), _mask(child)
-        levels[n] = size, words, links, statistics, payload, *masks, payload + child, tiers
-        words += LANES * tier_size(size, 1)
-        links += (size + 1) * (payload + child)
-        statistics += 2 * classes[n] if classes else 0
+    levels, sizes = lay_out(nodes, classes)
     writer.add("levels", levels)
-    writer.reserve("words", 4 * (words + LANES))
-    writer.reserve("links", links + _PADDING)
-    writer.reserve("statistics", STATISTICS.itemsize * statistics)
-    writer.reserve("samples", 4 * (samples + LANES + 1))
-    writer.reserve("peaks", 4 * samples)
-    writer.reserve("normalisers", 16 * samples if classes else 0)
+    for name, size in sizes.items():
+        writer.reserve(name, size)
     return levels
 
 
@@ -103,14 +70,6 @@ def write_level(
             every_word[nodes["word"]] = nodes
         blocks = iter([every_word])
     _write_nodes(writer, level, blocks, report)
-
-
-def _width(largest: int) -> int:
-    return max((largest.bit_length() + 7) // 8, 1)
-
-
-def _mask(width: int) -> int:
-    return (1 << 8 * width) - 1 if width < 8 else -1
 
 
 def _shared_classes() -> Classes:
@@ -154,7 +113,7 @@ def _pack_links(
     nodes: NDArray[np.void], child: int, payload_bytes: int, link_bytes: int
 ) -> tuple[Bytes, int]:
     """The nodes' links, given the first one's first child, and the child after their last."""
-    links = np.empty(len(nodes) * link_bytes + _PADDING, np.uint8)
+    links = np.empty(len(nodes) * link_bytes + LINK_PADDING, np.uint8)
     for index in range(len(nodes)):
         # Each store overwrites the bytes by which the one before it ran over.
         store_int64(links, index * link_bytes, nodes[index].payload)

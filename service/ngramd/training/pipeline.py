@@ -3,19 +3,18 @@
 import dataclasses
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 from ngramd.errors import InvalidInput, OutOfRoom
 from ngramd.store.contents import COUNTS, Header
-from ngramd.store.output import refuse_existing, reporting_full_disk
+from ngramd.store.names import check_model_output
+from ngramd.store.output import reporting_full_disk
 from ngramd.store.trie import MAX_COUNT
-from ngramd.text.files import is_url, locate
 from ngramd.training.assembly import assemble
 from ngramd.training.counting import Counted, count_shard
+from ngramd.training.destination import Destination
 from ngramd.training.encoding import Encoded, encode
 from ngramd.training.job import Job, Report
 from ngramd.training.records import Layout, deal_records
@@ -28,26 +27,6 @@ from ngramd.training.workers import Threads
 SHARD_RECORDS = 1 << 19  # a shard this size is sorted within the processor's cache
 
 
-@dataclass(frozen=True)
-class Destination:
-    """Where a model goes. Temporary files go beside it, unless `temp_dir` says where."""
-
-    output: str | os.PathLike[str]
-    force: bool = False
-    temp_dir: str | os.PathLike[str] | None = None
-
-    def check(self) -> None:
-        file_system, path = locate(os.fspath(self.output))
-        if file_system.isdir(path):
-            raise InvalidInput(f"{self.output} is a folder: name a file in it.", "output")
-        refuse_existing(self.output, file_system.exists(path), self.force)
-
-    @property
-    def folder(self) -> str:
-        output = os.fspath(self.output)
-        return output.rpartition("/")[0] if is_url(output) else str(Path(output).parent)
-
-
 def build_model(
     job: Job,
     sources: Sequence[Source],
@@ -58,6 +37,7 @@ def build_model(
 ) -> Header:
     """Make a model file. It appears at its destination only once it is whole."""
     destination.check()
+    check_model_output(destination.output)
     with (
         reporting_full_disk(f"{destination.output} and its temporary files"),
         scratch_folder(destination.folder) as staging,
@@ -78,9 +58,7 @@ def build_model(
             )
         assembling = partial(_assemble, job, plan, shards, provenance, staging, workers.progress)
         ((path, header),) = workers.run_quietly([assembling])
-        destination.check()
-        file_system, finished = locate(path)
-        file_system.mv(finished, locate(os.fspath(destination.output))[1])
+        destination.publish(path)
     return header
 
 

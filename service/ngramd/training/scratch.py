@@ -9,6 +9,7 @@ from typing import Any, BinaryIO, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ngramd.store.output import reporting_unwritable
 from ngramd.text.files import is_url, locate
 
 
@@ -76,8 +77,9 @@ def scratch_folder(parent: str) -> Iterator[str]:
     """A hidden folder in `parent` that is removed afterwards, whatever happens."""
     folder = f"{parent if is_url(parent) else locate(parent)[1]}/.ngramd-{uuid.uuid4().hex}"
     file_system, inner_path = locate(folder)
-    try:
+    with reporting_unwritable(parent):
         file_system.makedirs(inner_path, exist_ok=True)
+    try:
         yield folder
     finally:
         remove(folder)

@@ -11,12 +11,12 @@ import numpy as np
 
 from ngramd.errors import UnreadableFile
 from ngramd.jit import Ids, Integers
-from ngramd.store.contents import open_contents
+from ngramd.store.opening import open_contents
 from ngramd.store.trie import MAX_ORDER, read_ngrams, read_statistics
 from ngramd.text.counts import read_counts
 from ngramd.text.cutting import Cuts
 from ngramd.text.files import STDIN
-from ngramd.text.prose import is_blank, split_lines
+from ngramd.text.prose import is_blank, split_lines, split_sentences
 from ngramd.text.sources import Part, Reading, read_text
 from ngramd.text.tokenizer import AS_GIVEN, Sentence, Tokenizer
 from ngramd.training.lexicon import Lexicon
@@ -75,13 +75,18 @@ class TextFiles(Source):
 class GivenSentences(Source):
     portable = False
 
-    def __init__(self, sentences: Iterable[Sentence]) -> None:
-        self._sentences = sentences
+    def __init__(self, sentences: Iterable[Sentence], prose: bool) -> None:
+        self._sentences = _prose_sentences(sentences) if prose else sentences
 
     def read(self, lexicon: Lexicon, tokenizer: Tokenizer) -> Iterator[Lines]:
         remaining = (s for s in self._sentences if not (isinstance(s, str) and is_blank(s)))
         while batch := list(itertools.islice(remaining, _BATCH_SENTENCES)):
             yield _sentences(lexicon, tokenizer.cut_as_spelt(batch))
+
+
+def _prose_sentences(texts: Iterable[Sentence]) -> Iterator[Sentence]:
+    for text in texts:
+        yield from split_sentences(text) if isinstance(text, str) else [text]
 
 
 @dataclass

@@ -2,19 +2,23 @@
 
 import itertools
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Integral
 from pathlib import Path
 
 from ngramd.errors import InvalidInput
-from ngramd.store.contents import ARPA, COUNTS, TEXT, Header, open_contents
+from ngramd.store.contents import ARPA, COUNTS, TEXT, Header
+from ngramd.store.names import PathName, is_arpa, model_name
+from ngramd.store.opening import open_contents
 from ngramd.store.trie import MAX_ORDER
 from ngramd.text.counts import count_files
-from ngramd.text.files import display_name
+from ngramd.text.files import public_name
 from ngramd.text.sources import Part, Reading, expand, read_sentences, split_parts
 from ngramd.text.tokenizer import Sentence, Tokenizer
+from ngramd.training.destination import Destination
 from ngramd.training.job import MEGABYTE, Budget, Job
-from ngramd.training.pipeline import Destination, build_model
+from ngramd.training.pipeline import build_model
 from ngramd.training.sources import (
     BaseModel,
     CountFiles,
@@ -25,8 +29,6 @@ from ngramd.training.sources import (
 )
 from ngramd.training.vocabulary import VocabularyLimit
 from ngramd.training.workers import start_workers
-
-PathName = str | os.PathLike[str]
 
 DEFAULT_ORDER = 5
 
@@ -71,21 +73,32 @@ def train_model(sentences: Iterable[Sentence] | None, output: PathName, options:
     job, limit = _job(options), _limit(options)
     files = [options.files] if isinstance(options.files, str | os.PathLike) else options.files
     paths = count_files(files) if options.counts else expand(files)
-    provenance = {
-        "inputs": [
-            Path(display_name(path).partition("?")[0]).name for path in paths[:_NAMED_INPUTS]
-        ],
-        "prune": list(job.prune),
-    }
+    if models := list(filter(model_name, paths)):
+        raise InvalidInput(
+            f"{models[0]} is a model, not text. Add text to a model with --base, or convert an "
+            "ARPA file with `ngramd import`.",
+            "files",
+        )
+    provenance = {"inputs": list(map(public_name, paths[:_NAMED_INPUTS])), "prune": list(job.prune)}
     with start_workers(options.scheduler, job.budget.threads, options.progress) as workers:
         sources = _file_sources(paths, options, workers.count)
         if sentences is not None:
-            sources.append(GivenSentences(sentences))
+            sources.append(GivenSentences(sentences, options.prose))
         if options.extra_words:
-            sources.append(ExtraWords(options.extra_words))
+            sources.append(ExtraWords(_checked_extra_words(options.extra_words)))
         if options.base is not None:
             sources.insert(0, BaseModel(Path(options.base).absolute()))
         return build_model(job, sources, destination, workers, limit, provenance)
+
+
+def _checked_extra_words(counts: Mapping[str, int]) -> Mapping[str, int]:
+    for word, count in counts.items():
+        if not (isinstance(word, str) and word and isinstance(count, Integral) and count > 0):
+            raise InvalidInput(
+                f"extra_words needs words with whole counts from 1 up, not {word!r}: {count!r}.",
+                "extra_words",
+            )
+    return counts
 
 
 def _job(options: Options) -> Job:
@@ -113,6 +126,8 @@ def _job(options: Options) -> Job:
 
 
 def _base_settings(path: Path, options: Options, asked: Tokenizer) -> tuple[int, Tokenizer]:
+    if is_arpa(path):
+        raise _lost_counts(path, "it is an ARPA file, which has none")
     base = open_contents(path)
     header = base.header
     losses = {
@@ -123,11 +138,7 @@ def _base_settings(path: Path, options: Options, asked: Tokenizer) -> tuple[int,
     }
     for reason, applies in losses.items():
         if applies:
-            raise InvalidInput(
-                f"{path.name} cannot be a base, as it has lost counts: {reason}. "
-                "Train on all the text, or train a second model and mix the two.",
-                "base",
-            )
+            raise _lost_counts(path, reason)
     if (
         options.order not in (None, header.order)
         or options.tokenizer not in (None, header.tokenizer)
@@ -141,6 +152,14 @@ def _base_settings(path: Path, options: Options, asked: Tokenizer) -> tuple[int,
     return header.order, base.tokenizer
 
 
+def _lost_counts(base: Path, reason: str) -> InvalidInput:
+    return InvalidInput(
+        f"{base.name} cannot be a base, as it has lost counts: {reason}. "
+        "Train on all the text, or train a second model and mix the two.",
+        "base",
+    )
+
+
 def _limit(options: Options) -> VocabularyLimit:
     if options.min_count < 1 or (
         options.vocabulary_size is not None and options.vocabulary_size < 1
@@ -148,10 +167,21 @@ def _limit(options: Options) -> VocabularyLimit:
         raise InvalidInput("min_count and vocabulary_size must be 1 or more.")
     words = options.word_list
     if isinstance(words, str | os.PathLike):
-        lines = read_sentences(expand([words]), Reading(options.encoding))
-        words = (line.strip(" \t") for line in lines)
+        words = _read_word_list(words, options.encoding)
     listed = None if words is None else frozenset(words)
     return VocabularyLimit(options.min_count, options.vocabulary_size, listed)
+
+
+def _read_word_list(path: PathName, encoding: str) -> Iterator[str]:
+    for line in read_sentences(expand([path]), Reading(encoding)):
+        word = line.strip(" \t")
+        if " " in word or "\t" in word:
+            raise InvalidInput(
+                f"{path} has the line {line!r:.80}: a word list has one word on each line, and "
+                "nothing else.",
+                "word_list",
+            )
+        yield word
 
 
 def _file_sources(paths: list[str], options: Options, workers: int) -> list[Source]:

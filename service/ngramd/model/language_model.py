@@ -1,0 +1,165 @@
+"""The questions that every model and mixture answers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from ngramd.query.generation import Generated, generate
+from ngramd.query.next_words import Cache, NextWords, next_words
+from ngramd.query.perplexity import Perplexity, document_perplexities, perplexity
+from ngramd.query.probability import Probabilities, probability
+from ngramd.query.scorer import Scorer
+from ngramd.query.sentences import Scores, score
+from ngramd.smoothing.choice import SmoothingChoice
+from ngramd.spelling.correction import DEFAULT_MIN_CONFIDENCE, correct, prepare
+from ngramd.spelling.edits import Correction
+from ngramd.spelling.ranking import DEFAULT_OOV_PENALTY, RankedCandidate, rank
+from ngramd.spelling.segmentation import Segmentation, segment
+from ngramd.text.tokenizer import Sentence, Tokenizer
+
+
+class LanguageModel(ABC):
+    """A model or a mixture. Every query takes `smoothing` and `order`, as `using` does.
+
+    A sentence or a context is a string, cut by the model's tokenizer, or a list of tokens.
+    """
+
+    scorer: Scorer
+
+    @abstractmethod
+    def using(self, smoothing: SmoothingChoice = None, order: int | None = None) -> "LanguageModel":
+        """The same model with another smoothing or order. None leaves one as it is."""
+
+    @property
+    def order(self) -> int:
+        return self.scorer.order
+
+    @property
+    def tokenizer(self) -> Tokenizer:
+        return self.scorer.tokenizer
+
+    @property
+    def fingerprint(self) -> str:
+        return self.scorer.fingerprint
+
+    def score(
+        self,
+        sentences: Sequence[Sentence],
+        *,
+        smoothing: SmoothingChoice = None,
+        order: int | None = None,
+        bos: bool | None = None,
+        eos: bool | None = None,
+        oov_penalty: float = 0.0,
+        detail: bool = False,
+        threads: int = 1,
+    ) -> Scores:
+        scorer = self.using(smoothing, order).scorer
+        return score(scorer, sentences, bos, eos, oov_penalty, detail, threads)
+
+    def probability(
+        self,
+        queries: Sequence[tuple[Sentence, str]],
+        *,
+        smoothing: SmoothingChoice = None,
+        order: int | None = None,
+    ) -> Probabilities:
+        """P(word | context) for each (context, word). No <s> is added to a context."""
+        return probability(self.using(smoothing, order).scorer, queries)
+
+    def next(
+        self,
+        context: Sentence = "",
+        k: int | None = 10,
+        *,
+        smoothing: SmoothingChoice = None,
+        order: int | None = None,
+        prefix: str = "",
+        bos: bool | None = None,
+        words_only: bool = False,
+        prose: bool = False,
+        cache: Cache | None = None,
+    ) -> NextWords:
+        """The k likeliest next words, or with k = None every word."""
+        scorer = self.using(smoothing, order).scorer
+        return next_words(scorer, context, k, prefix, bos, words_only, prose, cache)
+
+    def perplexity(
+        self,
+        sentences: Iterable[Sentence],
+        *,
+        smoothing: SmoothingChoice = None,
+        order: int | None = None,
+        bos: bool | None = None,
+        eos: bool | None = None,
+        oov_penalty: float = 0.0,
+    ) -> Perplexity:
+        return perplexity(self.using(smoothing, order).scorer, sentences, bos, eos, oov_penalty)
+
+    def document_perplexities(
+        self,
+        documents: Iterable[str],
+        *,
+        smoothing: SmoothingChoice = None,
+        order: int | None = None,
+        prose: bool = False,
+        bos: bool | None = None,
+        eos: bool | None = None,
+        oov_penalty: float = 0.0,
+    ) -> tuple[Perplexity, list[Perplexity]]:
+        """The figures of all documents together, and of each."""
+        scorer = self.using(smoothing, order).scorer
+        return document_perplexities(scorer, documents, prose, bos, eos, oov_penalty)
+
+    def generate(
+        self,
+        context: Sentence = "",
+        *,
+        smoothing: SmoothingChoice = None,
+        order: int | None = None,
+        count: int = 1,
+        max_tokens: int = 30,
+        temperature: float = 1.0,
+        seed: int | None = None,
+    ) -> list[Generated]:
+        scorer = self.using(smoothing, order).scorer
+        return generate(scorer, context, count, max_tokens, temperature, seed)
+
+    def rank(
+        self,
+        queries: Sequence[Mapping[str, Any]],
+        *,
+        smoothing: SmoothingChoice = None,
+        order: int | None = None,
+        lm_weight: float = 1.0,
+        word_bonus: float = 0.0,
+        oov_penalty: float = DEFAULT_OOV_PENALTY,
+        bos: bool | None = None,
+        eos: bool | None = None,
+    ) -> list[list[RankedCandidate]]:
+        """Each query's `candidates` for the gap between its `left` and `right`, best first."""
+        scorer = self.using(smoothing, order).scorer
+        return rank(scorer, queries, lm_weight, word_bonus, oov_penalty, bos, eos)
+
+    def correct(
+        self,
+        texts: Sequence[str],
+        *,
+        smoothing: SmoothingChoice = None,
+        order: int | None = None,
+        suggestions: int = 3,
+        min_confidence: float = DEFAULT_MIN_CONFIDENCE,
+        ignore: Sequence[str] = (),
+        offsets: str = "codepoints",
+    ) -> list[Correction]:
+        scorer = self.using(smoothing, order).scorer
+        return correct(scorer, texts, suggestions, min_confidence, ignore, offsets)
+
+    def segment(
+        self, texts: Sequence[str], *, smoothing: SmoothingChoice = None, order: int | None = None
+    ) -> list[Segmentation]:
+        return segment(self.using(smoothing, order).scorer, texts)
+
+    def prepare_spelling(self) -> None:
+        """Build or map the index that `correct` and `segment` use, so that no call waits for it."""
+        prepare(self.scorer)

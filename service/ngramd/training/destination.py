@@ -1,0 +1,35 @@
+"""Where a model or an export goes, locally or on shared storage, once it is whole."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from ngramd.errors import InvalidInput
+from ngramd.store.output import refuse_existing
+from ngramd.text.files import is_url, locate
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Temporary files go beside the output, unless `temp_dir` says where."""
+
+    output: str | os.PathLike[str]
+    force: bool = False
+    temp_dir: str | os.PathLike[str] | None = None
+
+    def check(self) -> None:
+        file_system, path = locate(os.fspath(self.output))
+        if file_system.isdir(path):
+            raise InvalidInput(f"{self.output} is a folder: name a file in it.", "output")
+        refuse_existing(self.output, file_system.exists(path), self.force)
+
+    @property
+    def folder(self) -> str:
+        output = os.fspath(self.output)
+        return output.rpartition("/")[0] if is_url(output) else str(Path(output).parent)
+
+    def publish(self, draft: str) -> None:
+        """Make a finished file, under `folder`, the output."""
+        self.check()
+        file_system, finished = locate(draft)
+        file_system.mv(finished, locate(os.fspath(self.output))[1])
