@@ -41,6 +41,7 @@ def tune(
 ) -> None:
     """Fit smoothing parameters or mixture weights to held-out text."""
     from ngramd.text.sources import Reading, expand, read_sentences
+    from ngramd.training.tuning import best_default
 
     sentences = read_sentences(expand(held_out), Reading(**reading))
     if mix:
@@ -58,14 +59,18 @@ def tune(
     if as_json:
         write_json([{"methods": fits}])
     else:
-        write_lines([f"{'method':22}{'before':>12}{'after':>12}  parameters"])
+        write_lines([f"{'method':22}{'before':>12}{'after':>12}{'known words':>14}  parameters"])
         write_lines(
-            f"{fit.name:22}{fit.perplexity_before:12.2f}{fit.perplexity_after:12.2f}  "
-            f"{readable(fit.parameters)}".rstrip()
+            f"{fit.name:22}{fit.perplexity_before:12.2f}{fit.perplexity_after:12.2f}"
+            f"{fit.perplexity_excluding_oov:14.2f}  {readable(fit.parameters)}".rstrip()
             for fit in fits
         )
     if output is not None:
-        click.echo(f"Wrote {output}, with {fits[0].name} as its default.", err=True)
+        best = best_default(fits)
+        default = f", with {best} as its default" if best else ""
+        if fits[0].name == "katz" != best:
+            default += ": katz leads only by making unknown words likely"
+        click.echo(f"Wrote {output}{default}.", err=True)
 
 
 def _tune_mixture(

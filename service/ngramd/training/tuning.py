@@ -2,7 +2,7 @@
 
 import dataclasses
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,6 +19,7 @@ from ngramd.query.sentences import BATCH_SENTENCES, refuse_one_string
 from ngramd.smoothing.choice import Smoothings
 from ngramd.smoothing.parameters import SMALLEST, VOCABULARY_SIZE, WEIGHTS
 from ngramd.store.contents import ARPA, Contents, save_with_header
+from ngramd.store.names import check_model_output
 from ngramd.store.output import refuse_existing
 from ngramd.store.search import find_paths
 from ngramd.store.trie import read_statistics
@@ -40,6 +41,7 @@ class MethodFit:
     parameters: dict[str, Any]  # empty for a method that has none to fit
     perplexity_before: float  # with the model's present parameters
     perplexity_after: float
+    perplexity_excluding_oov: float  # after fitting
 
     @property
     def smoothing(self) -> dict[str, Any]:
@@ -59,8 +61,12 @@ class _HeldOut(NamedTuple):
     history: Bytes
     predicted: Flags  # every id but <s>
 
-    def loss(self, scorer: Scorer) -> float:
-        return log_loss(scorer.probabilities(self.ids, self.history)[0][self.predicted])
+    def loss(self, scorer: Scorer, excluding_oov: bool = False) -> float:
+        probabilities = scorer.probabilities(self.ids, self.history)[0]
+        if excluding_oov:
+            known = self.predicted & (self.ids != scorer.vocabulary.unk)
+            return log_loss(probabilities[known]) if known.any() else np.inf
+        return log_loss(probabilities[self.predicted])
 
 
 def tune_methods(
@@ -72,7 +78,7 @@ def tune_methods(
 ) -> list[MethodFit]:
     """Fit `methods`, by default all that have a perplexity, and return them best first.
 
-    With `output`, write there the model with those parameters and the best method as its default.
+    With `output`, write there the model with those parameters and `best_default` as its default.
     """
     contents, smoothings = model.contents, Smoothings(model.contents)
     refuse_one_string(methods or (), "methods")
@@ -91,6 +97,17 @@ def tune_methods(
     if output is not None:
         _store(contents, fits, output, force)
     return fits
+
+
+def best_default(fits: Sequence[MethodFit]) -> str | None:
+    """The first of the ranked `fits` that suits new text too.
+
+    mle can win only on text with nothing new, and gives new text zero. Katz can win merely by
+    making <unk> likely, so it must also be the best on known words.
+    """
+    rivals = [fit for fit in fits if fit.name != "mle"]
+    best_on_known = min(rivals, key=lambda fit: fit.perplexity_excluding_oov, default=None)
+    return next((fit.name for fit in rivals if fit.name != "katz" or fit is best_on_known), None)
 
 
 def tune_mixture(mixture: MixtureScorer, sentences: Iterable[Sentence]) -> MixtureFit:
@@ -124,15 +141,29 @@ def _read(scorer: Scorer, sentences: Iterable[Sentence]) -> _HeldOut:
 
 
 def _fit_method(start: ModelScorer, smoothings: Smoothings, held_out: _HeldOut) -> MethodFit:
-    method, before = start.smoothing.method, held_out.loss(start)
+    name = start.smoothing.method.name
+
+    def scorer(parameters: dict[str, Any]) -> ModelScorer:
+        choice = {"name": name, **parameters}
+        return ModelScorer(start.contents, smoothings.choose(choice, start.order))
+
+    parameters = _fit_parameters(start, held_out, lambda trial: held_out.loss(scorer(trial)))
+    fitted = scorer(parameters)
+    losses = held_out.loss(start), held_out.loss(fitted), held_out.loss(fitted, excluding_oov=True)
+    return MethodFit(name, parameters, *map(_perplexity, losses))
+
+
+def _fit_parameters(
+    start: ModelScorer, held_out: _HeldOut, loss_with: Callable[[dict[str, Any]], float]
+) -> dict[str, Any]:
+    method = start.smoothing.method
     # Another V than the model's would lower the perplexity only by not summing to 1.
     parameter = next((p for p in method.parameters if p is not VOCABULARY_SIZE), None)
     if parameter is None:
-        return MethodFit(method.name, {}, _perplexity(before), _perplexity(before))
+        return {}
 
     def loss(value: Floats) -> float:
-        choice = {"name": method.name, parameter.name: value.tolist()}
-        return held_out.loss(ModelScorer(start.contents, smoothings.choose(choice, start.order)))
+        return loss_with({parameter.name: value.tolist()})
 
     present = np.array(start.smoothing.description[parameter.name])
     if parameter is WEIGHTS:
@@ -140,9 +171,7 @@ def _fit_method(start: ModelScorer, smoothings: Smoothings, held_out: _HeldOut) 
         best = min(present, fit_interpolation(evidence, start.rule.size), key=loss)
     else:
         best = minimise(loss, present, SMALLEST, parameter.largest)
-    return MethodFit(
-        method.name, {parameter.name: best.tolist()}, _perplexity(before), _perplexity(loss(best))
-    )
+    return {parameter.name: best.tolist()}
 
 
 def _evidence(model: ModelScorer, held_out: _HeldOut, n: int) -> OrderEvidence:
@@ -170,13 +199,13 @@ def _check_storable(model: ModelScorer, output: Path, force: bool) -> None:
             "or send these parameters with each query.",
             "order",
         )
+    check_model_output(output)
     refuse_existing(output, output.exists(), force)
 
 
 def _store(contents: Contents, fits: list[MethodFit], output: Path, force: bool) -> None:
     header = contents.header
-    # mle can win only on text with nothing new, and as a default would give new text zero.
-    default = next((fit.name for fit in fits if fit.name != "mle"), header.default_smoothing)
+    default = best_default(fits) or header.default_smoothing
     tuned = header.tuned | {fit.name: fit.parameters for fit in fits if fit.parameters}
     header = dataclasses.replace(header, default_smoothing=default, tuned=tuned)
     save_with_header(contents, header, output, force)
