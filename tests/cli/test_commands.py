@@ -147,6 +147,24 @@ def test_tune_stores_the_best_method(ngramd):
     assert [line.split()[0] for line in table.splitlines()] == ["method", "lidstone"]
 
 
+def test_tune_names_the_default_that_it_stored(ngramd):
+    methods = "--method", "mle", "--method", "katz"
+    result = ngramd("tune", "abc.ngram", "abc.txt", *methods, "--save")
+    assert result.stdout.splitlines()[1].startswith("mle") and "with katz" in result.stderr
+
+
+def test_only_derived_orders_are_announced(ngramd):
+    command = "train", "-", "--counts", "-o", "counted.ngram", "--force"
+    assert "lists order 1: derived" in ngramd(*command, stdin="a b\t3\n").stderr
+    assert "derived" not in ngramd(*command, stdin="a\t3\nb\t3\na b\t3\n").stderr
+
+
+def test_a_name_stands_for_the_file_that_would_be_served(ngramd):
+    ngramd("export", "abc.ngram", "-o", "models/abc.arpa")
+    Path("abc.ngram").rename("models/abc.ngram")
+    assert objects(ngramd("info", "abc", "--json"))[0]["source"] == "text"
+
+
 def test_tune_fits_mixture_weights(ngramd):
     ngramd("train", "-", "-o", "x.ngram", "--tokenizer", "whitespace", stdin="x y\n")
     (result,) = objects(ngramd("tune", "abc.ngram", "abc.txt", "--mix", "x.ngram", "--json"))
@@ -157,6 +175,7 @@ def test_tune_fits_mixture_weights(ngramd):
     ("command", "status", "message"),
     [
         ("score missing.ngram", 1, "Cannot read missing.ngram"),
+        ("score abc.ngram abc.txt --id url", 2, "give --jsonl"),
         ("score abc.txt", 1, "not an ngramd model"),
         ("score abc.ngram missing.txt", 1, "Cannot find missing.txt"),
         ("score abc.ngram abc.ngram", 1, "--encoding"),

@@ -36,14 +36,12 @@ def announce(model: "Model", path: str, as_json: bool) -> None:
             err=True,
         )
     if description["source"] == "counts":
-        click.echo(
-            "Shorter n-grams that the files do not list were derived from the longer ones. "
-            f"The model offers {', '.join(description['smoothings'])}.",
-            err=True,
-        )
+        if derived := ", ".join(map(str, description["provenance"]["derived_orders"])):
+            click.echo(f"No file lists order {derived}: derived from longer n-grams.", err=True)
+        click.echo(f"The model offers {', '.join(description['smoothings'])}.", err=True)
 
 
 def _describe(model: "Model", path: str) -> dict[str, Any]:
-    from ngramd.model import model_name
+    from ngramd.store.names import model_name
 
     return {"name": model_name(path) or Path(path).name, **model.info()}

@@ -103,12 +103,12 @@ def with_text(command: Command) -> Command:
 
 def model_path(name: str) -> str:
     """The file that MODEL stands for."""
-    from ngramd.model import model_name
     from ngramd.starter import starter_path
+    from ngramd.store.names import is_arpa, model_name
 
     if Path(name).is_file():
         return name
-    for path in sorted(_MODELS.glob("*")):
+    for path in sorted(sorted(_MODELS.glob("*")), key=is_arpa):  # the one that would be served
         if model_name(path) == name:
             return str(path)
     return str(starter_path()) if name == STARTER else name

@@ -56,6 +56,7 @@ def score(
     """
     from ngramd.text.sources import read_batches
 
+    _check_label(label, reading)
     if reading.jsonl is None:
         for sentences in read_batches(paths, reading):
             _write_scores(sentences, model.score(sentences, detail=detail, **settings), as_json)
@@ -84,6 +85,7 @@ def perplexity(
     """
     from ngramd.text.sources import read_sentences
 
+    _check_label(label, reading)
     if reading.jsonl is None:
         total = model.perplexity(read_sentences(paths, reading), **settings)
         write_record(vars(total), as_json)
@@ -102,6 +104,11 @@ def perplexity(
         write_bytes(b"]," + orjson.dumps(total)[1:] + b"\n")
     else:
         write_fields(vars(total))
+
+
+def _check_label(label: str | None, reading: "Reading") -> None:
+    if label is not None and reading.jsonl is None:
+        raise click.UsageError("--id names JSON Lines records: give --jsonl FIELD too.")
 
 
 def _write_scores(sentences: list[str], scores: "Scores", as_json: bool) -> None:
