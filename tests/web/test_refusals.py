@@ -135,6 +135,7 @@ def candidates(*texts, queries=1):
         ("rank", candidates("a", "b", queries=2), candidates("a", "b", queries=3), "rows"),
         ("score", A | {"model": [HALF] * 2}, A | {"model": [HALF] * 3}, "mixture-size"),
         ("generate", {"count": 2}, {"count": 3}, "generated-tokens"),
+        ("generate", {"model": [HALF] * 2}, {"model": [HALF] * 2, "count": 2}, "generated-tokens"),
         ("score", {"sentences": ['[[[["[[[[']}, {"sentences": [[[[[["a"]]]]]]}, "nesting"),
     ],
 )

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from ngramd.model import LanguageModel
+from ngramd.model import LanguageModel, Mixture
 from ngramd.query.perplexity import Perplexity
 from ngramd.text.tokenizer import Sentence
 from ngramd.web.api.responses import rows
@@ -92,7 +92,9 @@ class Queries:
 
     def generate(self, chosen: Selection, asked: Json) -> Json:
         self._check_lengths(chosen.model, [asked["context"]], "context")
-        tokens = asked["count"] * asked["max_tokens"]
+        # Each token takes a pass over the vocabulary for each model.
+        models = len(chosen.model.parts) if isinstance(chosen.model, Mixture) else 1
+        tokens = asked["count"] * asked["max_tokens"] * models
         enforce(tokens, "generated tokens", "max_generated_tokens", self._limits, "count")
         return {"results": chosen.model.generate(**asked)}
 
