@@ -1,13 +1,17 @@
 """Files that come, change and go while the service runs."""
 
 import gzip
+import json
 import threading
+from types import SimpleNamespace
 
 import psutil
 import pytest
 from pytest import approx
 
 import ngramd
+from ngramd.web.models.manifest import ServiceFolder
+from ngramd.web.models.watcher import Watcher
 from tests.servers import run_ngramd, wait_until
 from tests.web.corpora import ARPA, ask
 
@@ -126,6 +130,28 @@ def test_adding_and_removing(live, folder):
     wait_until(lambda: names(live) == ["news"] and not listing(live)["failed"])
 
 
+def test_warnings_about_a_file_are_logged_as_json(live, folder):
+    (folder / "closed.arpa").write_text(ARPA.replace("<unk>", "c"))
+    wait_until(lambda: "closed" in names(live))
+    (folder / "closed.arpa").unlink()
+    records = map(json.loads, live.log().splitlines())
+    assert any("closed.arpa: It has no <unk>" in record["event"] for record in records)
+
+
+def test_the_folder_is_followed_while_a_model_cannot_be_mapped(tmp_path):
+    def fail():
+        raise OSError("Cannot allocate memory")
+
+    looked = threading.Event()
+    keeper = SimpleNamespace(step=looked.set, stop=looked.clear)
+    watcher = Watcher(ServiceFolder(tmp_path), SimpleNamespace(refresh=fail), None, lambda: keeper)
+    watcher.start()
+    try:
+        assert looked.wait(10)
+    finally:
+        watcher.stop()
+
+
 def test_a_later_start_prepares_nothing_again(server, guarded):
     def seconds_preparing(service):
         return psutil.Process(service.process.pid).cpu_times().children_user
@@ -135,10 +161,10 @@ def test_a_later_start_prepares_nothing_again(server, guarded):
     assert seconds_preparing(later) == 0
 
 
-def test_the_starter_serves_until_a_model_arrives(tmp_path, models):
+def test_the_starter_serves_until_a_model_arrives(tmp_path):
     with run_ngramd(cwd=tmp_path) as server:
         answer = ask(server, "next", context="the United", k=1)
         assert (answer["model"], answer["words"][0]["display"]) == ("starter", "States")
         (tmp_path / "models").mkdir()
-        (tmp_path / "models" / "mine.ngram").write_bytes((models / "abc.ngram").read_bytes())
+        ngramd.train(["Owls hunt mice."], output=tmp_path / "models" / "mine.ngram")
         wait_until(lambda: ask(server, "next")["model"] == "mine")

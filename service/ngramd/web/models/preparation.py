@@ -3,6 +3,7 @@
 This runs as a process of its own, so that its time and memory never burden a worker.
 """
 
+import logging.config
 import shutil
 import subprocess
 import sys
@@ -14,13 +15,24 @@ from ngramd.arpa.importing import import_arpa
 from ngramd.errors import NgramdError, OutOfRoom
 from ngramd.model import is_arpa, load, model_name
 from ngramd.text.files import read_chunks
-from ngramd.web.logs import log_fault
+from ngramd.web.logs import LOGGING, log_fault
 from ngramd.web.models import copies
 
 STILL_CHANGING = "It is still being written. It will be served once it is whole."
 
 _CHUNK_BYTES = 1 << 22
 _BAD_FILE, _BAD_MOMENT = 3, 4  # exit statuses
+_TINY_ARPA = r"""\data\
+ngram 1=3
+ngram 2=1
+\1-grams:
+-1 <unk>
+-1 <s> -1
+-1 </s>
+\2-grams:
+-1 <s> </s>
+\end\
+"""
 
 
 class Failure(NamedTuple):
@@ -64,7 +76,16 @@ def prepare(source: Path, key: str, draft: Path) -> None:
     copies.keep(draft, key, source, model.fingerprint)
 
 
+def compile_conversion() -> None:
+    """Put the ARPA reader's kernels in the cache folder, so that no new file waits for them."""
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "tiny.arpa")
+        source.write_text(_TINY_ARPA)
+        import_arpa(source, source.with_suffix(".ngram"))
+
+
 def _main(source: str, key: str, draft: str) -> int:
+    logging.config.dictConfig(LOGGING)
     try:
         prepare(Path(source), key, Path(draft))
     except (NgramdError, OSError) as error:

@@ -36,8 +36,8 @@ class Watcher(threading.Thread):
         last_problem = None
         while not self._stopping.wait(POLL_SECONDS):
             try:
+                self._keep()  # first, or a model that cannot be mapped could never be replaced
                 self.refresh()
-                self._keep()
                 last_problem = None
             except Exception as error:  # such as a folder out of reach; the models serve on
                 if repr(error) != last_problem:
