@@ -6,12 +6,15 @@ import json
 import socket
 import subprocess
 import sys
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from ngramd.web.api.endpoints import ENDPOINTS
+from ngramd.web.server import _answering_probes
 from ngramd.web.worker import MAX_CONNECTIONS
 from tests.servers import HOST, free_port, run_ngramd, wait_until
 from tests.web.corpora import ARPA, ask, metric, refusal
@@ -114,6 +117,26 @@ def test_probes_are_answered_while_the_models_are_prepared(new_cache, tmp_path):
         assert not preparation.is_running()
 
 
+def test_no_probe_is_being_answered_when_the_workers_are_forked():
+    entered, left = threading.Event(), threading.Event()
+
+    def slow_app(_, start_response):
+        entered.set()
+        time.sleep(0.2)
+        left.set()
+        start_response("200 OK", [])
+        return []
+
+    with (
+        socket.create_server((HOST, 0)) as listener,
+        socket.create_connection(listener.getsockname()) as client,
+    ):
+        with _answering_probes(listener, slow_app):
+            client.sendall(b"GET /healthz HTTP/1.0\r\n\r\n")
+            entered.wait()
+        assert left.is_set()
+
+
 def test_a_worker_from_start_to_stop(models, cache, server):
     """One server, as starting one is slow."""
     env = cache | {"NUMBA_DEBUG_CACHE": 1, "PYTHONUNBUFFERED": 1, "PORT": 1}
@@ -134,6 +157,7 @@ def test_a_worker_from_start_to_stop(models, cache, server):
             ask(own, "next", k=None, prefix="å", smoothing=smoothing)
         assert own.log().count("[cache]") == at_ready > 0
         assert "request_id" not in own.log()
+        assert "entries._parse" in own.log()  # ready for a new ARPA file
 
         with ThreadPoolExecutor(1) as pool:
             long_job = pool.submit(ask, own, "correct", texts=["Teh owls hnut mice. " * 20_000])

@@ -10,6 +10,7 @@ import struct
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Iterator
 from typing import Any
 from wsgiref.types import WSGIApplication
@@ -26,6 +27,7 @@ from ngramd.web.settings import Settings
 from ngramd.web.worker import RelayWorker
 
 _BACKLOG = 2048
+_HANDOVER_SECONDS = 1
 _M_ARENA_MAX = -8
 
 
@@ -84,13 +86,16 @@ def _answering_probes(listener: socket.socket, app: WSGIApplication) -> Iterator
     """A first start takes a while, and a health check that hangs meanwhile would end it."""
     host, port = listener.getsockname()[:2]
     server = make_server(host, port, app, threaded=True, fd=listener.fileno())
-    thread = threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True)
-    thread.start()
+    others = set(threading.enumerate())
+    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
     try:
         yield
     finally:
         server.shutdown()
-        thread.join()
+        # A worker forked in the middle of an answer would inherit its locks, held for ever.
+        deadline = time.monotonic() + _HANDOVER_SECONDS
+        for thread in set(threading.enumerate()) - others:
+            thread.join(deadline - time.monotonic())
 
 
 def _prepare(service: Service) -> None:
