@@ -1,7 +1,8 @@
 FROM python:3.11-slim-bookworm AS base
-# Numba's cache holds for one CPU model. "generic" kernels run on any, so none is compiled twice.
+# Numba would compile for this very processor, and again on each other one. The image holds kernels
+# for a kind of processor instead: "generic" for any, and the much faster FAST_CPU (AVX2).
 ENV PATH=/opt/ngramd/venv/bin:$PATH \
-    NUMBA_CPU_NAME=generic
+    FAST_CPU=x86-64-v3
 
 FROM base AS build
 WORKDIR /source
@@ -15,11 +16,15 @@ RUN pip --python /opt/ngramd/venv install --no-cache-dir --no-compile --no-deps 
     && pip --python /opt/ngramd/venv check
 # Make all that a first start would: kernels, the starter, its spelling index, and bytecode (the
 # standard library's too, which the base image lacks).
-RUN NGRAMD_CACHE_DIR=/opt/ngramd/cache PYTHONPYCACHEPREFIX=/opt/ngramd/bytecode python -c "\
+RUN export NUMBA_CPU_FEATURES= PYTHONPYCACHEPREFIX=/opt/ngramd/bytecode; \
+    warm_up() { NUMBA_CPU_NAME=$1 NGRAMD_CACHE_DIR=/opt/ngramd/cache/$1 python -c "\
 import ngramd.cli.main, ngramd.web.server; \
 from ngramd import load, starter, warmup; \
 warmup.compile_kernels(); \
-load(starter.starter_path()).prepare_spelling()" \
+ngramd.web.models.preparation.compile_conversion(); $2"; }; \
+    if ld.so --help | grep -q "$FAST_CPU (supported"; then warm_up "$FAST_CPU"; fi & \
+    warm_up generic "load(starter.starter_path()).prepare_spelling()" \
+    && wait $! \
     && find /opt/ngramd/cache -name "*.lock" -delete \
     && chmod -R a+rX /opt/ngramd
 
@@ -42,7 +47,16 @@ import http.client, os, sys; \
 service = http.client.HTTPConnection('127.0.0.1', os.environ['NGRAMD_PORT']); \
 service.request('GET', '/readyz'); \
 sys.exit(service.getresponse().status != 200)"]
-# The volume may be empty or an older image's, so each start links this image's files into it.
-ENTRYPOINT ["sh", "-c", "cp -R --symbolic-link --force /opt/ngramd/cache/. \"$NGRAMD_CACHE_DIR\" \
-&& exec ngramd \"$@\"", "entrypoint"]
+# The volume may be empty or an older image's, so each start links this image's files into it:
+# the generic ones, then over them the kernels that suit this processor.
+ENTRYPOINT ["sh", "-ec", "\
+cpu=generic; \
+if [ -d /opt/ngramd/cache/$FAST_CPU ] && ld.so --help | grep -q \"$FAST_CPU (supported\"; \
+then cpu=$FAST_CPU; fi; \
+export NUMBA_CPU_FEATURES= NUMBA_CPU_NAME=${NUMBA_CPU_NAME:-$cpu}; \
+for kind in generic $NUMBA_CPU_NAME; do \
+if [ -d /opt/ngramd/cache/$kind ]; \
+then cp -R --symbolic-link --force /opt/ngramd/cache/$kind/. \"$NGRAMD_CACHE_DIR\"; fi; \
+done; \
+exec ngramd \"$@\"", "entrypoint"]
 CMD ["serve"]

@@ -22,6 +22,7 @@ PROJECT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(PROJECT))
 
 from tests.servers import HOST, free_port, run_redis, run_server, wait_until  # noqa: E402
+from tests.web.corpora import ARPA  # noqa: E402
 
 _started = time.monotonic()
 
@@ -51,12 +52,6 @@ def check_compose(service, redis, image):
     check(mounts[image.env["NGRAMD_CACHE_DIR"]]["type"] == "volume", "the cache is a volume")
 
 
-def check_kernels(image):
-    """Numba's index of each kernel names the processor that it was compiled for."""
-    indexes = [path.read_bytes() for path in image.root.rglob("*.nbi")]
-    check(indexes and all(b"generic" in index for index in indexes), "kernels suit any processor")
-
-
 def check_redis(redis):
     settings = redis.client.config_get()
     check(int(settings["maxmemory"]) > 0, "Redis has a memory limit")
@@ -76,17 +71,17 @@ class Container:
         self._env = {name: value for name, value in service["environment"].items() if value}
         self._env |= {"NGRAMD_HOST": HOST, "NGRAMD_PORT": self.port, "NGRAMD_REDIS_URL": redis.url}
 
-    def command(self, words):
+    def command(self, words, **env):
         mounts = [(self.cache, self.image.env["NGRAMD_CACHE_DIR"], "rw")]
         mounts += [(self.models, self.image.env["NGRAMD_MODELS"], "ro")]
-        return self.image.command(words, self._env, mounts, root_mode="ro")
+        return self.image.command(words, self._env | env, mounts, root_mode="ro")
 
     def succeeds(self, words):
         return subprocess.run(self.command(words), capture_output=True).returncode == 0
 
     @contextlib.contextmanager
-    def serving(self):
-        command = self.command(self.image.entrypoint + self.image.cmd)
+    def serving(self, **env):
+        command = self.command(self.image.entrypoint + self.image.cmd, **env)
         with run_server(command, self.port, ready="/readyz") as server:
             yield server
         check(server.process.returncode == 0, "SIGTERM stops the service cleanly")
@@ -98,12 +93,20 @@ class Container:
         return [path for path in files if path.suffix != ".lock"]
 
 
-def check_start(container, server, occasion):
+def check_start(container, server, occasion, processor):
+    chosen = psutil.Process(server.process.pid).environ()["NUMBA_CPU_NAME"]
+    check(chosen == processor, f"{occasion}: the kernels are {processor}")
     check(container.succeeds(container.image.health_check), f"{occasion}: healthy")
     answer = server.post("/v1/correct", {"texts": ["We shuold act."], "model": "starter"}).json()
     check(answer["results"][0]["text"] == "We should act.", f"{occasion}: the starter corrects")
     made = [path.name for path in container.own_files("kernels", "starter", "spelling")]
     check(not made, f"{occasion}: nothing is compiled, trained or indexed {made or ''}")
+
+    (container.models / "speech.arpa").write_text(ARPA)
+    wait_until(lambda: server.answers("/v1/models/speech"))
+    check(not container.own_files("kernels"), f"{occasion}: ARPA needs no compilation")
+    (container.models / "speech.arpa").unlink()
+    wait_until(lambda: not container.own_files("spelling"))
 
 
 def check_first_start(container, redis):
@@ -111,7 +114,8 @@ def check_first_start(container, redis):
     check(not container.succeeds(["sh", "-c", 'touch "$HOME/file"']), "the home is read-only")
     with container.serving() as server:
         check(0 not in psutil.Process(server.process.pid).uids(), "the service is not root")
-        check_start(container, server, "empty volume")
+        has_avx2 = "avx2" in Path("/proc/cpuinfo").read_text().split()
+        check_start(container, server, "empty volume", "x86-64-v3" if has_avx2 else "generic")
         check(b"static/main.js" in server.get("/").body, "the playground is in the image")
         wait_until(lambda: server.post("/v1/next", {"context": "of the"}) and redis.client.dbsize())
         check(redis.client.dbsize(), "next words are cached in Redis")
@@ -124,14 +128,16 @@ def check_upgrade(container):
         link.unlink()
         link.write_bytes(b"from an older image")
     (container.cache / "spelling" / "older.index").symlink_to("/opt/ngramd/cache/gone")
-    with container.serving() as server:
-        check_start(container, server, "older volume")
+    # With this, glibc takes the processor for one without AVX2.
+    with container.serving(GLIBC_TUNABLES="glibc.cpu.hwcaps=-AVX2") as server:
+        check_start(container, server, "older volume and processor", "generic")
 
         (container.models / "owls.txt").write_text("owls hunt mice\n")
         train = ["train", "/models/owls.txt", "--output", "/var/cache/ngramd/owls.ngram"]
         check(container.succeeds(container.image.entrypoint + train), "other commands run too")
         shutil.copy(container.cache / "owls.ngram", container.models)
         check(wait_until(lambda: server.answers("/v1/models/owls")), "an added model is served")
+        check(not container.own_files("kernels"), "neither needed compilation")
 
 
 def main():
@@ -142,7 +148,6 @@ def main():
     with tempfile.TemporaryDirectory() as folder, run_redis(*redis_service["command"][1:]) as redis:
         image = build(PROJECT, Path(folder))
         check_compose(service, redis_service, image)
-        check_kernels(image)
         check_redis(redis)
         container = Container(image, service, redis, Path(folder))
         check_first_start(container, redis)
