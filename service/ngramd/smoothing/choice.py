@@ -1,6 +1,5 @@
 """From a caller's choice of smoothing and order to a rule for one model."""
 
-import functools
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +12,7 @@ from ngramd.smoothing.estimates import CountsOfCounts
 from ngramd.smoothing.methods import METHODS, UNSEEN_PROBABILITY, Method, Order
 from ngramd.smoothing.rule import FORMULAS, STORED, Rule
 from ngramd.store.contents import ARPA, Contents
-from ngramd.store.trie import RAW
+from ngramd.store.trie import CONTINUATION, RAW
 
 SmoothingChoice = str | Mapping[str, Any] | None
 
@@ -31,9 +30,13 @@ class Smoothings:
     """The methods that one model offers."""
 
     def __init__(self, contents: Contents) -> None:
-        self._contents = contents
         self._header = contents.header
         self._size = len(contents.vocabulary) - 1  # <s> is never predicted
+        self._counts_of_counts = {
+            (n, view): CountsOfCounts(*contents.counts_of_counts(n, view))
+            for n in range(1, self._header.order + 1)
+            for view in (RAW, CONTINUATION)
+        }
         self._estimates: dict[tuple[str, int], list[Any]] = {}
         self.names = [name for name, method in METHODS.items() if not self._obstacle(method)]
         self.default = self._header.default_smoothing or next(
@@ -135,15 +138,6 @@ class Smoothings:
     def _counts(self, method: Method, order: int) -> list[CountsOfCounts]:
         views = [method.lower_view] * (order - 1) + [RAW]
         return [self._counts_of_counts[n, view] for n, view in enumerate(views, 1)]
-
-    @functools.cached_property
-    def _counts_of_counts(self) -> dict[tuple[int, int], CountsOfCounts]:
-        tables = {}
-        for n in range(1, self._header.order + 1):
-            for view in range(2):
-                counts, frequencies = self._contents.counts_of_counts(n, view)
-                tables[n, view] = dict(zip(counts.tolist(), frequencies.tolist(), strict=True))
-        return tables  # type: ignore[return-value]
 
 
 def _invalid(message: str) -> InvalidInput:

@@ -1,5 +1,6 @@
 """What a model file holds, opened for use."""
 
+import bisect
 import dataclasses
 import functools
 import mmap
@@ -82,8 +83,11 @@ class Contents:
     def counts_of_counts(self, order: int, view: int) -> tuple[Integers, Integers]:
         """Each count that occurs at an order, ascending, and how many n-grams had it unpruned."""
         table = self.arrays["counts_of_counts"].reshape(-1, 4)
-        rows = table[(table[:, 0] == order) & (table[:, 1] == view)]
-        return rows[:, 2], rows[:, 3]
+        start, end = (
+            bisect.bisect_left(table, [order, each], key=lambda row: row[:2].tolist())
+            for each in (view, view + 1)
+        )
+        return table[start:end, 2], table[start:end, 3]
 
     @functools.cached_property
     def counts_every_word(self) -> bool:
