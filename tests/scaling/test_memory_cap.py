@@ -24,6 +24,15 @@ def test_the_cap_holds_for_a_base_and_pruning(uncapped, tmp_path):
     assert run_measured(*command, "-o", tmp_path / "more.ngram").peak_bytes < CAP_BYTES
 
 
+def test_the_cap_holds_for_counts_that_all_differ(tmp_path):
+    counts = tmp_path / "counts.tsv"
+    with counts.open("w") as file:
+        file.writelines(f"a{n % 1000} b{n // 1000}\t{n + 40}\n" for n in range(1_500_000))
+    ngramd.train(["compile the kernels"])
+    command = [*NGRAMD, "train", counts, "--counts", "--memory", CAP]
+    assert run_measured(*command, "-o", tmp_path / "counts.ngram").peak_bytes < CAP_BYTES
+
+
 def test_a_small_corpus_uses_little_whatever_the_cap(tmp_path):
     text = tmp_path / "short.txt"
     text.write_text("".join(f"owl {number} hunts\n" for number in range(1000)))

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ngramd.training import levels, pipeline
+from ngramd.training import counting, levels, pipeline
 from ngramd.training.job import Budget
 from tests.corpora import COUNT_METHODS, TINY_CASES, WIDE, ZIPF, train
 from tests.oracle import count_ngrams
@@ -52,6 +52,15 @@ def test_count_files_give_the_same_file_however_they_are_sharded(tmp_path, monke
     expected = train(files=tmp_path, counts=True)
     monkeypatch.setattr(Budget, "rows", lambda *_: 500)
     assert_same_file(train(files=tmp_path, counts=True), expected)
+
+
+@pytest.mark.parametrize("prune", [(), (0, 1)])
+def test_pieces_that_end_when_their_classes_are_many_give_the_same_file(prune, shards, monkeypatch):
+    expected = train(ZIPF.sentences, order=3, prune=prune)
+    monkeypatch.setattr(counting, "PIECE_CLASSES", 20)
+    monkeypatch.setattr(counting, "_SLICE", 100)
+    assert_same_file(train(ZIPF.sentences, order=3, prune=prune), expected)
+    assert len(shards[-1].pieces[1]) > len(shards[0].pieces[1]) + 10
 
 
 def test_classes_past_the_shared_ones_change_no_score(monkeypatch):

@@ -3,7 +3,6 @@
 import dataclasses
 import os
 import tempfile
-from collections import Counter
 from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -22,6 +21,7 @@ from ngramd.store.trie import RAW, STATISTICS
 from ngramd.text.files import is_url, locate
 from ngramd.training.classes import CLASS_CELLS, as_statistics
 from ngramd.training.counting import Counted
+from ngramd.training.counts_of_counts import sum_tallies
 from ngramd.training.indexing import CONTEXTS_PER_TASK, write_normalisers, write_tiers
 from ngramd.training.job import Job
 from ngramd.training.levels import (
@@ -81,7 +81,8 @@ def _write(
     writer, stored, orders = FileWriter(file), job.source == ARPA, range(1, job.order + 1)
     pieces = {n: [piece for shard in shards for piece in shard.pieces[n]] for n in orders}
     nodes = [1, plan.size, *(count_nodes(pieces[n]) for n in orders[1:])]
-    root, counts_of_counts = _sum_roots(shards), _sum_counts_of_counts(shards)
+    root = _sum_roots(shards)
+    counts_of_counts = sum_tallies(t.load() for shard in shards for t in shard.counts_of_counts)
     header = _header(job, plan, shards, nodes, root, counts_of_counts)
     writer.add("counts_of_counts", counts_of_counts)
     for name, saved in plan.arrays.items():
@@ -129,14 +130,6 @@ def _sum_roots(shards: list[Counted]) -> Integers:
     for name in STATISTICS.names or ():
         as_statistics(root)[name] = sum(as_statistics(shard.root)[name] for shard in shards)
     return root
-
-
-def _sum_counts_of_counts(shards: list[Counted]) -> Integers:
-    """Rows of order, view, count and the number of n-grams that have it."""
-    total: Counter[tuple[int, int, int]] = Counter()
-    for shard in shards:
-        total.update(shard.counts_of_counts)
-    return np.array([(*key, total[key]) for key in sorted(total)], np.int64).reshape(-1, 4)
 
 
 def _header(

@@ -5,7 +5,6 @@ differs closes them, deepest first: each is given its counts, added to its paren
 out or pruned. As nothing else is remembered, a shard of any size can stream through.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -25,6 +24,7 @@ from ngramd.training.classes import (
     new_classes,
     with_room,
 )
+from ngramd.training.counts_of_counts import tally_classes
 from ngramd.training.job import Job, Report
 from ngramd.training.records import NO_WORD, Layout, weight_of
 from ngramd.training.scratch import Saved, ScratchFile
@@ -33,6 +33,7 @@ from ngramd.training.spill import Runs
 from ngramd.training.vocabulary import Plan
 
 NODE = np.dtype([("word", "i4"), ("children", "i4"), ("payload", "i8")])
+PIECE_CLASSES = 1 << 16  # this bounds memory, as in count files nearly every n-gram has its own
 
 _OPEN = np.dtype(
     [
@@ -76,7 +77,7 @@ class Piece:
 class Counted:
     pieces: list[list[Piece]]  # by order
     root: Integers = field(init=False)
-    counts_of_counts: Counter[tuple[int, int, int]] = field(default_factory=Counter)
+    counts_of_counts: list[Saved] = field(default_factory=list)
     cut_off: bool = False
 
 
@@ -194,9 +195,10 @@ def count_shard(
     no_words = np.full((1, layout.width), NO_WORD, np.int32), np.zeros(1, np.int64)
     with ScratchFile(job.scratch) as file:
         for records, keys in sorted_chunks(job, layout, shard, report):
-            _count_chunk(counter, records, keys, file, counted, report)
+            while len(keys):
+                keys = _count_piece(counter, records, keys, file, counted, report)
             del records, keys
-        _count_chunk(counter, *no_words, file, counted, lambda _: None)
+        _count_piece(counter, *no_words, file, counted, lambda _: None)
     counted.root, counted.cut_off = counter.cells[0], bool(counter.state["cut_off"][0])
     return counted
 
@@ -213,40 +215,33 @@ def _new_counter(job: Job, plan: Plan) -> _Counter:
     )
 
 
-def _count_chunk(
+def _count_piece(
     counter: _Counter,
     records: Ids,
     keys: Integers,
     file: ScratchFile,
     counted: Counted,
     report: Report,
-) -> None:
+) -> Integers:
+    """Count until the keys end or the table of classes is full. Returns the keys that are left."""
     order, written = len(counter.open) - 1, counter.open["written"]
     classes = new_classes(0)
     saved: list[list[Saved]] = [[] for _ in range(order + 1)]
-    for first in range(0, len(keys), _SLICE):
-        some = keys[first : first + _SLICE]
+    is_last = False
+    while not is_last:
+        some, keys = keys[:_SLICE], keys[_SLICE:]
         classes = with_room(classes, len(some) * order)
         _count(counter, classes, records, some)
-        is_last = first + _SLICE >= len(keys)
+        is_last = not len(keys) or classes.size[0] >= PIECE_CLASSES
         for n in np.flatnonzero(written >= (1 if is_last else _WRITE_NODES)).tolist():
             saved[n].append(file.save(counter.nodes[n, : written[n]]))
             written[n] = 0
         report(len(some))
-    cells, tags, uses = (column[: classes.size[0]] for column in classes[1:4])
+    size = classes.size[0]
+    cells, tags, uses = classes.cells[:size], classes.tags[:size], classes.uses[:size]
     for n in range(1, order + 1):
         own = np.flatnonzero(tags == n)
         rows = np.column_stack([own, uses[own]])
         counted.pieces[n].append(Piece(saved[n], file.save(cells[own]), file.save(rows)))
-        _add_counts_of_counts(counted, n, cells[abs(tags) == n], uses[abs(tags) == n])
-
-
-def _add_counts_of_counts(counted: Counted, n: int, cells: Integers, uses: Integers) -> None:
-    for view in (RAW, CONTINUATION):
-        counts = as_statistics(cells)[:, view]["count"].astype(np.int64)
-        # Only Good-Turing looks past small counts, and only at raw ones.
-        wanted = (counts > 0) & ((counts <= 4) | (view == RAW))
-        distinct, places = np.unique(counts[wanted], return_inverse=True)
-        frequencies = np.bincount(places, uses[wanted]).astype(np.int64)
-        for count, frequency in zip(distinct.tolist(), frequencies.tolist(), strict=True):
-            counted.counts_of_counts[n, view, count] += frequency
+    counted.counts_of_counts.append(file.save(tally_classes(cells, abs(tags), uses)))
+    return keys
