@@ -37,6 +37,7 @@ def test_it_knows_phrases_and_everyday_words(starter):
         ("close thewindow", "close the window"),
         ("weareready", "we are ready"),
         ("They lost there jobs.", "They lost their jobs."),
+        ("they sold there house", "they sold their house"),
         ("🎉🎉 good mornig", "🎉🎉 good morning"),
     ],
 )

@@ -11,7 +11,7 @@ import numpy as np
 import xxhash
 
 from ngramd.errors import InvalidInput
-from ngramd.jit import Bytes, Floats, Ids
+from ngramd.jit import Bytes, Flags, Floats, Ids
 from ngramd.query.scorer import Scorer, Wanted, ranked
 from ngramd.store.vocabulary import Vocabulary
 from ngramd.store.vocabulary_union import merge_vocabularies
@@ -104,6 +104,12 @@ class MixtureScorer(Scorer):
         for part in self.parts:
             mixed[part.to_union] += part.weight * part.scorer.frequencies()
         return mixed
+
+    def from_word_list(self) -> Flags:
+        listed = np.zeros(len(self.vocabulary), np.bool_)
+        for part in self.parts:
+            listed[part.to_union] |= part.scorer.from_word_list()
+        return listed
 
     def cache_key(self, context: Ids) -> tuple[str, bool]:
         keys = [part.scorer.cache_key(part.from_union[context]) for part in self.parts]

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import orjson
 
-from ngramd.jit import Bytes, Floats, Ids, Integers
+from ngramd.jit import Bytes, Flags, Floats, Ids, Integers
 from ngramd.query.best_words import best_words
 from ngramd.query.conditional import conditional_probabilities
 from ngramd.query.distribution import find_context, whole_distribution
 from ngramd.smoothing.choice import Smoothing
-from ngramd.store.contents import ARPA, Contents
+from ngramd.store.contents import ARPA, TEXT, Contents
 from ngramd.store.search import count_ngrams
 from ngramd.store.trie import read_statistics
 from ngramd.store.vocabulary import UNKNOWN, Vocabulary
@@ -55,6 +55,10 @@ class Scorer(ABC):
     @abstractmethod
     def frequencies(self) -> Floats:
         """The relative frequency of each id, whatever the smoothing."""
+
+    @abstractmethod
+    def from_word_list(self) -> Flags:
+        """Whether each id was given in a list of words, and not only met in text."""
 
     @abstractmethod
     def cache_key(self, context: Ids) -> tuple[str, bool]:
@@ -123,6 +127,14 @@ class ModelScorer(Scorer):
             return self.distribution(np.empty(0, np.int32))
         counts: Floats = read_statistics(self.trie, 1, np.arange(len(self.vocabulary)))["count"]
         return counts / max(counts.sum(), 1)
+
+    def from_word_list(self) -> Flags:
+        header = self.contents.header
+        if header.source != TEXT or header.order == 1:
+            return np.zeros(len(self.vocabulary), np.bool_)
+        # In text, something follows every occurrence of a word, if only </s>.
+        statistics = read_statistics(self.trie, 1, np.arange(len(self.vocabulary)))
+        return statistics["count"] > statistics["total"]
 
     def counts(self, ngrams: Ids, lengths: Integers) -> tuple[Integers, Integers] | None:
         if self.contents.header.source == ARPA:

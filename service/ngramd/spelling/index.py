@@ -41,6 +41,7 @@ class Index(NamedTuple):
     suggestible: Suggestible
     common: Candidates  # for the first ranks, which are most of any text
     suspicion: Floats  # by rank, of being a typo in the training text
+    vouched: Flags  # by rank: whether a word list clears it of that
     names: Flags  # by rank: whether it is usually written with a capital
     capitalised: Ids  # by rank: the id of `The` if the model tells it from `the`, else its id
     letter_counts: Integers
@@ -69,12 +70,14 @@ def build_index(scorer: Scorer) -> Index:
     suspicions[ranks] = suspicion(lexicon, found, own)
     common = no_candidates(min(len(words), _COMMON_WORDS))
     common.put(ranks[ranks < _COMMON_WORDS], found, np.flatnonzero(ranks < _COMMON_WORDS))
+    vouched = scorer.from_word_list()[ids]
     capitalised = scorer.vocabulary.find([word.capitalize() for word in words])
     return Index(
         lexicon,
         suggestible,
         common,
-        suspicions,
+        np.where(vouched, 0.0, suspicions),
+        vouched,
         np.array([scorer.vocabulary.display(word).istitle() for word in ids.tolist()], np.bool_),
         np.where(capitalised == ABSENT, ids, capitalised),
         count_letters(spellings),

@@ -73,7 +73,8 @@ def read_forms(scorer: Scorer, index: Index, forms: Forms) -> Readings:
     novel = log10_new_word_rate(len(lexicon.ids)) + spelt
     own = np.where(known, lexicon.log10_frequency[forms.ranks], novel)
     found = _candidates(index, forms, own)
-    kept = FREQUENCY * own - SUSPECTED_TYPO * known * suspicion(lexicon, found, own)
+    doubted = known & ~index.vouched[forms.ranks]
+    kept = FREQUENCY * own - SUSPECTED_TYPO * doubted * suspicion(lexicon, found, own)
 
     parts = [_respellings(index, forms, found), *_splits(scorer, index, forms)]
     offers = _Offers(*map(np.concatenate, zip(*parts, strict=True)))

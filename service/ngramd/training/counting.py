@@ -88,7 +88,7 @@ def _settle_counts(counter: _Counter, n: int) -> None:
     raw, continuation = counter.statistics[n, RAW], counter.statistics[n, CONTINUATION]
     if state.source == _TEXT:
         raw.count = node.weight + raw.total
-        if n == 1 and node.word != state.eos:  # a word from a list follows no particular word
+        if node.word != state.eos:  # what comes from a list follows no particular word
             continuation.count += node.weight
     else:
         raw.count = node.weight or max(raw.total, node.vouched, continuation.count)

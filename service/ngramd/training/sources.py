@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngramd.errors import UnreadableFile
+from ngramd.errors import InvalidInput, UnreadableFile
 from ngramd.jit import Ids, Integers
 from ngramd.store.opening import open_contents
 from ngramd.store.trie import MAX_ORDER, read_ngrams, read_statistics
@@ -112,13 +112,20 @@ class CountFiles(Source):
 
 @dataclass
 class ExtraWords(Source):
-    """Words with a unigram count, seen in no sentence."""
+    """Words, and pairs of words, with a count but no sentence around them."""
 
-    counts: Mapping[str, int]
+    counts: Mapping[str | tuple[str, str], int]
 
     def read(self, lexicon: Lexicon, tokenizer: Tokenizer) -> Iterator[Lines]:
-        words = [word.encode() for word in self.counts]
-        yield _single_words(WINDOWS, lexicon, words, self.counts.values())
+        lines = [[key] if isinstance(key, str) else key for key in self.counts]
+        weights = list(self.counts.values())
+        if not all(len(line) in (1, 2) for line in lines) or min(weights) < 1:
+            raise InvalidInput("extra_words maps words, or pairs of them, to counts of 1 or more.")
+        # As in text, a pair's second word begins a window of its own.
+        weights += [weight for line, weight in zip(lines, weights, strict=True) if len(line) == 2]
+        lines += [line[1:] for line in lines if len(line) == 2]
+        cuts = AS_GIVEN.cut(lines, "extra_words")
+        yield Lines(WINDOWS, lexicon.intern(cuts), cuts.sentence_ends, np.array(weights, np.int64))
 
 
 @dataclass

@@ -53,7 +53,7 @@ class Options:
     min_count: int = 1
     vocabulary_size: int | None = None
     word_list: PathName | Iterable[str] | None = None
-    extra_words: Mapping[str, int] | None = None
+    extra_words: Mapping[str | tuple[str, str], int] | None = None
     memory: int | str | None = None
     scheduler: str | None = None
     temp_dir: PathName | None = None
