@@ -68,20 +68,20 @@ class Container:
         self.models.mkdir()
         self.cache.mkdir()
         self.cache.chmod(0o777)  # as Kubernetes makes an emptyDir
-        self._env = {name: value for name, value in service["environment"].items() if value}
-        self._env |= {"NGRAMD_HOST": HOST, "NGRAMD_PORT": self.port, "NGRAMD_REDIS_URL": redis.url}
+        self.env = {name: value for name, value in service["environment"].items() if value}
+        self.env |= {"NGRAMD_HOST": HOST, "NGRAMD_PORT": self.port, "NGRAMD_REDIS_URL": redis.url}
 
-    def command(self, words, **env):
+    def command(self, words):
         mounts = [(self.cache, self.image.env["NGRAMD_CACHE_DIR"], "rw")]
         mounts += [(self.models, self.image.env["NGRAMD_MODELS"], "ro")]
-        return self.image.command(words, self._env | env, mounts, root_mode="ro")
+        return self.image.command(words, self.env, mounts, root_mode="ro")
 
     def succeeds(self, words):
         return subprocess.run(self.command(words), capture_output=True).returncode == 0
 
     @contextlib.contextmanager
-    def serving(self, **env):
-        command = self.command(self.image.entrypoint + self.image.cmd, **env)
+    def serving(self):
+        command = self.command(self.image.entrypoint + self.image.cmd)
         with run_server(command, self.port, ready="/readyz") as server:
             yield server
         check(server.process.returncode == 0, "SIGTERM stops the service cleanly")
@@ -128,8 +128,8 @@ def check_upgrade(container):
         link.unlink()
         link.write_bytes(b"from an older image")
     (container.cache / "spelling" / "older.index").symlink_to("/opt/ngramd/cache/gone")
-    # With this, glibc takes the processor for one without AVX2.
-    with container.serving(GLIBC_TUNABLES="glibc.cpu.hwcaps=-AVX2") as server:
+    container.env["GLIBC_TUNABLES"] = "glibc.cpu.hwcaps=-AVX2"  # hides AVX2 from the entry point
+    with container.serving() as server:
         check_start(container, server, "older volume and processor", "generic")
 
         (container.models / "owls.txt").write_text("owls hunt mice\n")
