@@ -20,8 +20,7 @@ RUN export NUMBA_CPU_FEATURES= PYTHONPYCACHEPREFIX=/opt/ngramd/bytecode; \
     warm_up() { NUMBA_CPU_NAME=$1 NGRAMD_CACHE_DIR=/opt/ngramd/cache/$1 python -c "\
 import ngramd.cli.main, ngramd.web.server; \
 from ngramd import load, starter, warmup; \
-warmup.compile_kernels(); \
-ngramd.web.models.preparation.compile_conversion(); $2"; }; \
+warmup.compile_kernels(); $2"; }; \
     if ld.so --help | grep -q "$FAST_CPU (supported"; then warm_up "$FAST_CPU"; fi & \
     warm_up generic "load(starter.starter_path()).prepare_spelling()" \
     && wait $! \

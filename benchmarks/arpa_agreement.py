@@ -17,7 +17,7 @@ import kenlm
 import numpy as np
 
 import ngramd
-from ngramd.text.sources import Reading, read_documents
+from ngramd.text.sources import Part, Reading, read_text
 from tests.arpa.backoff import BackoffModel
 
 TOLERANCE = 1e-4
@@ -44,7 +44,7 @@ def kenlm_scores(path, sentences):
 def differences(path, folder):
     """From `kenlm` (None where it refuses the file), the formula, and an export read back."""
     model = ngramd.import_arpa(path, folder / "model.ngram", force=True)
-    (text,) = read_documents([str(path)], Reading())
+    text = "".join(read_text(Part(str(path)), Reading()))
     formula = BackoffModel(text)
     sentences = make_sentences(formula)
     model.export(folder / "again.arpa", force=True)

@@ -1,11 +1,25 @@
-"""Compiling, or loading from the cache, every kernel that a request can reach."""
+"""Compiling, or loading from the cache, every kernel that a request or a new model file needs."""
 
-from ngramd.model import Model, mix, train
+import tempfile
+from pathlib import Path
+
+from ngramd.model import Model, import_arpa, mix, train
 from ngramd.spelling.index import build_index
 from ngramd.text.cutting import character_kinds
 from ngramd.text.tokenizer import TOKENIZERS
 
 _SENTENCES = ["Owls hunt mice.", "Cats hunt birds."]
+_TINY_ARPA = r"""\data\
+ngram 1=3
+ngram 2=1
+\1-grams:
+-1 <unk>
+-1 <s> -1
+-1 </s>
+\2-grams:
+-1 <s> </s>
+\end\
+"""
 
 
 def compile_kernels() -> None:
@@ -13,6 +27,10 @@ def compile_kernels() -> None:
     for tokenizer in TOKENIZERS:
         character_kinds(tokenizer)
     _ask_everything(train(_SENTENCES, order=3))
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "tiny.arpa")
+        source.write_text(_TINY_ARPA)
+        import_arpa(source, source.with_suffix(".ngram"))
 
 
 def _ask_everything(model: Model) -> None:

@@ -4,6 +4,7 @@ from collections import Counter
 import pytest
 from pytest import approx
 
+import ngramd
 from ngramd import InvalidInput
 from tests.corpora import COUNT_METHODS, ZIPF, next_distribution, train, zipf_corpus
 
@@ -77,3 +78,8 @@ def test_every_method_generates_from_a_trigram_model_of_real_size():
     for method in COUNT_METHODS:
         sentences = model.generate("the", smoothing=method, count=10, max_tokens=10, seed=0)
         assert sum(len(sentence.tokens) for sentence in sentences) >= 10
+
+
+@pytest.mark.parametrize("text", ["well, owls (mostly) hunt!", "猫头鹰，捕鼠。"])
+def test_text_is_spaced_as_people_write(text):
+    assert ngramd.train([text], order=3).generate(smoothing="mle")[0].text == text

@@ -20,7 +20,7 @@ from ngramd.text.sources import (
     Reading,
     decode_lines,
     expand,
-    read_documents,
+    read_records,
     read_sentences,
     read_text,
     split_parts,
@@ -148,7 +148,7 @@ def test_a_cut_or_damaged_archive_is_refused(tmp_path, name, pack):
 def test_json_lines_give_documents_or_their_sentences(tmp_path):
     documents = ["Owls hunt. Voles\nhide.", "", "Mice nap."]
     path = saved(tmp_path, "\n\n".join(json.dumps({"id": 1, "body": text}) for text in documents))
-    assert list(read_documents([path], Reading(jsonl="body"))) == documents
+    assert [text for batch in read_records(path, "utf-8", "body") for _, text in batch] == documents
     assert sentences(path, jsonl="body") == ["Owls hunt. Voles", "hide.", "Mice nap."]
     assert sentences(path, jsonl="body", prose=True) == ["Owls hunt.", "Voles hide.", "Mice nap."]
     with pytest.raises(UnreadableFile, match=r"line 1.*'text'.*Fields with text: body"):

@@ -60,7 +60,7 @@ def _sentence(
             break
         words.append(word)
         context = np.append(context[-scorer.order :], np.int32(word))
-    text = scorer.tokenizer.join([vocabulary.display(word) for word in words])
+    text = scorer.tokenizer.as_text([vocabulary.display(word) for word in words])
     return Generated([vocabulary.word(word) for word in words], text, log)
 
 

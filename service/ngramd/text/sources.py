@@ -103,16 +103,6 @@ def read_batches(paths: Iterable[str], reading: Reading) -> Iterator[list[str]]:
         yield from map(split_lines, read_text(Part(path), reading))
 
 
-def read_documents(paths: Iterable[str], reading: Reading) -> Iterator[str]:
-    """The text of each JSON Lines record, or else of each file."""
-    for path in paths:
-        if reading.jsonl is None:
-            yield "".join(read_text(Part(path), Reading(reading.encoding)))
-        else:
-            for records in read_records(path, reading.encoding, reading.jsonl):
-                yield from (text for _, text in records)
-
-
 def read_records(
     path: str, encoding: str, field: str
 ) -> Iterator[list[tuple[dict[str, object], str]]]:

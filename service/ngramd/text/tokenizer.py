@@ -1,5 +1,6 @@
 """The three tokenizers: where they cut, and how they fold a token."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from ngramd.errors import InvalidInput
-from ngramd.text.cutting import GIVEN_TOKEN, PADDING, SENTENCE_END, Cuts, character_kinds, cut
+from ngramd.text.cutting import GIVEN_TOKEN, HAN, PADDING, SENTENCE_END, Cuts, character_kinds, cut
 
 BOS, EOS, UNK = "<s>", "</s>", "<unk>"
 MARKERS = (BOS, EOS, UNK)
@@ -19,6 +20,8 @@ MAX_BATCH_BYTES = 1 << 30  # offsets are 32-bit
 Sentence = str | Sequence[str]
 
 _FIRST_LETTER_TO_FLIP = {"keep": 0, "lower": ord("A"), "upper": ord("a")}
+_HAN = "".join(f"{chr(first)}-{chr(last)}" for first, last in HAN) + "，。、；：？！"
+_UNWRITTEN_SPACE = re.compile(rf" (?=[.,;:!?%)\]”{_HAN}])|(?<=[(\[“${_HAN}]) ")
 _TAIL = [PADDING]
 _NORMALIZED_AT_ONCE = 256
 
@@ -82,6 +85,11 @@ class Tokenizer:
 
     def join(self, tokens: Sequence[str]) -> str:
         return ("" if self.name == "characters" else " ").join(tokens)
+
+    def as_text(self, tokens: Sequence[str]) -> str:
+        """Tokens for people to read, without the spaces that `words` would not have found."""
+        text = self.join(tokens)
+        return _UNWRITTEN_SPACE.sub("", text) if self.name == "words" else text
 
     def _cut(self, text: bytearray, flip_case_from: int) -> Cuts:
         if len(text) > MAX_BATCH_BYTES:

@@ -28,7 +28,7 @@ from ngramd.training.job import Report
 CONTEXTS_PER_TASK = 1 << 17
 
 _ENTRIES_PER_STEP = 1 << 14
-_CONTEXTS_PER_STEP = 128  # each may touch any part of the file, which counts against the cap
+_LIMIT_PER_CONTEXT = 16 << 20  # a context maps scattered pages, so a low cap takes few at a time
 
 
 @kernel
@@ -84,8 +84,9 @@ def write_normalisers(
     children = read_links(trie, n - 1, np.arange(contexts.start, contexts.stop + 1))[1]
     wide = np.flatnonzero(np.diff(children) > LANES)
     contents.release_pages(resident_limit)
-    for first in range(0, len(wide), _CONTEXTS_PER_STEP):
-        some = wide[first : first + _CONTEXTS_PER_STEP]
+    step = resident_limit // _LIMIT_PER_CONTEXT
+    for first in range(0, len(wide), step):
+        some = wide[first : first + step]
         nodes, entries = contexts.start + some, children[some] >> TIER_BITS
         shorter = find_paths(trie, read_ngrams(trie, n - 1, nodes)[:, 1:].copy())[-1]
         table = np.zeros((entries[-1] - entries[0] + 1, 2))

@@ -12,7 +12,6 @@ from ngramd.web.metrics import Metrics
 from ngramd.web.models.copies import key_of
 from ngramd.web.models.keeper import Keeper, Source, list_sources
 from ngramd.web.models.manifest import ServiceFolder
-from ngramd.web.models.preparation import compile_conversion
 from ngramd.web.models.registry import Registry
 from ngramd.web.models.watcher import Watcher
 from ngramd.web.settings import Settings
@@ -39,7 +38,6 @@ class Service:
         try:
             keeper.step()
             compile_kernels()
-            compile_conversion()
             keeper.step()
             while keeper.busy:
                 time.sleep(0.05)

@@ -22,17 +22,6 @@ STILL_CHANGING = "It is still being written. It will be served once it is whole.
 
 _CHUNK_BYTES = 1 << 22
 _BAD_FILE, _BAD_MOMENT = 3, 4  # exit statuses
-_TINY_ARPA = r"""\data\
-ngram 1=3
-ngram 2=1
-\1-grams:
--1 <unk>
--1 <s> -1
--1 </s>
-\2-grams:
--1 <s> </s>
-\end\
-"""
 
 
 class Failure(NamedTuple):
@@ -74,14 +63,6 @@ def prepare(source: Path, key: str, draft: Path) -> None:
     model.prepare_spelling()
     copy.rename(draft / copies.MODEL_FILE)
     copies.keep(draft, key, source, model.fingerprint)
-
-
-def compile_conversion() -> None:
-    """Put the ARPA reader's kernels in the cache folder, so that no new file waits for them."""
-    with tempfile.TemporaryDirectory() as folder:
-        source = Path(folder, "tiny.arpa")
-        source.write_text(_TINY_ARPA)
-        import_arpa(source, source.with_suffix(".ngram"))
 
 
 def _main(source: str, key: str, draft: str) -> int:
