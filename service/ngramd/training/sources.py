@@ -116,11 +116,20 @@ class ExtraWords(Source):
 
     counts: Mapping[str | tuple[str, str], int]
 
+    def __post_init__(self) -> None:
+        for key, count in self.counts.items():
+            words = key if isinstance(key, tuple) and len(key) == 2 else [key]
+            are_words = all(word and isinstance(word, str) for word in words)
+            if not (are_words and isinstance(count, int | np.integer) and count > 0):
+                raise InvalidInput(
+                    "extra_words needs words, or pairs of them, with whole counts from 1 up, "
+                    f"not {key!r}: {count!r}.",
+                    "extra_words",
+                )
+
     def read(self, lexicon: Lexicon, tokenizer: Tokenizer) -> Iterator[Lines]:
         lines = [[key] if isinstance(key, str) else key for key in self.counts]
         weights = list(self.counts.values())
-        if not all(len(line) in (1, 2) for line in lines) or min(weights) < 1:
-            raise InvalidInput("extra_words maps words, or pairs of them, to counts of 1 or more.")
         # As in text, a pair's second word begins a window of its own.
         weights += [weight for line, weight in zip(lines, weights, strict=True) if len(line) == 2]
         lines += [line[1:] for line in lines if len(line) == 2]

@@ -4,7 +4,6 @@ import itertools
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Integral
 from pathlib import Path
 
 from ngramd.errors import InvalidInput
@@ -85,20 +84,10 @@ def train_model(sentences: Iterable[Sentence] | None, output: PathName, options:
         if sentences is not None:
             sources.append(GivenSentences(sentences, options.prose))
         if options.extra_words:
-            sources.append(ExtraWords(_checked_extra_words(options.extra_words)))
+            sources.append(ExtraWords(options.extra_words))
         if options.base is not None:
             sources.insert(0, BaseModel(Path(options.base).absolute()))
         return build_model(job, sources, destination, workers, limit, provenance)
-
-
-def _checked_extra_words(counts: Mapping[str, int]) -> Mapping[str, int]:
-    for word, count in counts.items():
-        if not (isinstance(word, str) and word and isinstance(count, Integral) and count > 0):
-            raise InvalidInput(
-                f"extra_words needs words with whole counts from 1 up, not {word!r}: {count!r}.",
-                "extra_words",
-            )
-    return counts
 
 
 def _job(options: Options) -> Job:
