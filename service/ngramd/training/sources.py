@@ -2,7 +2,7 @@
 
 import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -128,7 +128,7 @@ class ExtraWords(Source):
                 )
 
     def read(self, lexicon: Lexicon, tokenizer: Tokenizer) -> Iterator[Lines]:
-        lines = [[key] if isinstance(key, str) else key for key in self.counts]
+        lines: list[Sequence[str]] = [[key] if isinstance(key, str) else key for key in self.counts]
         weights = list(self.counts.values())
         # As in text, a pair's second word begins a window of its own.
         weights += [weight for line, weight in zip(lines, weights, strict=True) if len(line) == 2]

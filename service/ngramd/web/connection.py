@@ -1,89 +1,151 @@
-"""A client's connection: gunicorn parses its requests, and each answer leaves in one write."""
+"""A client's connection: each request goes to the WSGI application, and its answer in one write."""
 
 import contextlib
+import functools
 import socket
+import sys
 import time
-from http import HTTPStatus
+from collections.abc import Callable, Iterable
+from email.utils import formatdate
 from typing import Any
-from wsgiref.types import WSGIApplication
+from urllib.parse import unquote, urlsplit
+from wsgiref.types import WSGIApplication, WSGIEnvironment
 
-from gunicorn import http, util
-from gunicorn.http import errors, wsgi
+from gunicorn.util import close_graceful
 
 from ngramd.web.errors import error_body
 from ngramd.web.logs import log, log_fault
+from ngramd.web.request_reader import BadRequest, Request, RequestReader
 
-_STATUS_OF_PROTOCOL_ERROR = {
-    errors.LimitRequestLine: HTTPStatus.REQUEST_URI_TOO_LONG,
-    errors.LimitRequestHeaders: HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE,
-}
+Headers = list[tuple[str, str]]
+
 _DRAIN_SECONDS = 5
 _DRAIN_BYTES = 1 << 30
+_UNPREFIXED = (b"CONTENT_LENGTH", b"CONTENT_TYPE")
 
 
 class Connection:
-    def __init__(self, client: socket.socket, addresses: tuple[Any, Any], config: Any) -> None:
+    def __init__(self, client: socket.socket, server: tuple[Any, ...]) -> None:
         self.socket = client
         self.last_used = time.monotonic()
-        self._peer, self._server = addresses
-        self._config = config
-        self._requests = http.get_parser(config, client, self._peer)
-        self._output: list[bytes] = []
+        self._reader = RequestReader(client)
+        self._shared_environ = {
+            "SCRIPT_NAME": "",
+            "SERVER_NAME": server[0],
+            "SERVER_PORT": str(server[1]),
+            "wsgi.version": (1, 0),
+            "wsgi.url_scheme": "http",
+            "wsgi.errors": sys.stderr,
+            "wsgi.input_terminated": True,
+            "wsgi.multithread": True,
+            "wsgi.multiprocess": True,
+            "wsgi.run_once": False,
+        }
 
     def serve(self, app: WSGIApplication, keep_open: bool) -> bool:
         """Answer what has arrived. Returns whether more requests may follow."""
         try:
-            while self._answer(next(self._requests), app, keep_open):
-                if not self._requests.unreader.buf.getvalue():  # no request was read ahead
+            while self._answer(self._reader.next_request(), app, keep_open):
+                if not self._reader.has_more:
                     return True
-        except (StopIteration, OSError):  # the client left or stalled
-            pass
-        except errors.ParseException as error:
+        except BadRequest as error:
             self._refuse(error)
+        except OSError:  # the client left or stalled
+            pass
         except Exception as error:
             log_fault("connection failed", error)
         return False
 
-    def sendall(self, data: bytes) -> None:
-        """Collects the head and body that gunicorn would send as separate packets."""
-        self._output.append(data)
+    def _answer(self, request: Request, app: WSGIApplication, keep_open: bool) -> bool:
+        started: list[Any] = []
+        pieces: list[bytes] = []
 
-    def _answer(self, request: Any, app: WSGIApplication, keep_open: bool) -> bool:
-        response, environ = wsgi.create(
-            request, self.socket, self._peer, self._server, self._config
-        )
-        response.sock = self
-        del environ["wsgi.file_wrapper"]
-        body = app(environ, response.start_response)
-        # A refused request may have left any part of its body unread.
-        refused = response.status_code >= HTTPStatus.BAD_REQUEST
-        if refused or not keep_open:
-            response.force_close()
+        def start_response(status: str, headers: Headers, _: Any = None) -> Callable[[bytes], None]:
+            started[:] = status, headers
+            return pieces.append
+
+        body = app(self._environ(request), start_response)
         try:
-            for piece in body:
-                response.write(piece)
-            response.close()
+            pieces += body
+            # What is left of an unread body could not be told from the next request.
+            keep_open = keep_open and request.keep_alive and request.complete
+            self._send(*started, pieces, keep_open)  # type: ignore[call-arg]
         finally:
             if hasattr(body, "close"):
                 body.close()
-        self.socket.sendall(b"".join(self._output))
-        self._output.clear()
-        if refused:
+        if not request.complete:
             self._drain()
-        return not response.should_close()
+        return keep_open
 
-    def _refuse(self, error: Exception) -> None:
-        status = _STATUS_OF_PROTOCOL_ERROR.get(type(error), HTTPStatus.BAD_REQUEST)
-        log("invalid request", "warning", error=type(error).__name__)
-        body = error_body(status, f"This is not valid HTTP ({type(error).__name__}).")
-        head = (
-            f"HTTP/1.1 {status.value} {status.phrase}\r\nConnection: close\r\n"
-            f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n"
+    def _environ(self, request: Request) -> WSGIEnvironment:
+        target = request.target.decode("latin-1")
+        path, _, query = target.partition("?")
+        if not path.startswith("/"):  # as a client writes it to a proxy
+            with contextlib.suppress(ValueError):
+                path = urlsplit(path).path
+        environ: WSGIEnvironment = {
+            **self._shared_environ,
+            "REQUEST_METHOD": request.method.decode(),
+            "PATH_INFO": unquote(path, "latin-1"),
+            "QUERY_STRING": query,
+            "SERVER_PROTOCOL": f"HTTP/{request.version}",
+        }
+        for name, value in request.headers:
+            if key := _environ_key(name):
+                text = value.decode("latin-1").strip(" \t")
+                environ[key] = f"{environ[key]},{text}" if key in environ else text
+        waits = (
+            request.version == "1.1" and environ.get("HTTP_EXPECT", "").lower() == "100-continue"
         )
+        environ["wsgi.input"] = _Body(self._reader, request, self.socket if waits else None)
+        return environ
+
+    def _send(self, status: str, headers: Headers, body: Iterable[bytes], keep_open: bool) -> None:
+        """Every answer of the application has a Content-Length, or else no body."""
+        head = [
+            f"HTTP/1.1 {status}\r\nDate: {_date(int(time.time()))}\r\n",
+            "Connection: keep-alive\r\n" if keep_open else "Connection: close\r\n",
+            *[f"{name}: {value}\r\n" for name, value in headers],
+            "\r\n",
+        ]
+        self.socket.sendall(b"".join(["".join(head).encode("latin-1"), *body]))
+
+    def _refuse(self, error: BadRequest) -> None:
+        status = error.status
+        log("invalid request", "warning", status=status.value)
+        body = error_body(status, str(error))
+        headers = [("Content-Type", "application/json"), ("Content-Length", str(len(body)))]
         with contextlib.suppress(OSError):
-            self.socket.sendall(head.encode() + body)
+            self._send(f"{status.value} {status.phrase}", headers, [body], keep_open=False)
             self._drain()
 
     def _drain(self) -> None:
         """Let a client finish sending. Closing on unread bytes would destroy our answer."""
-        util.close_graceful(self.socket.dup(), _DRAIN_SECONDS, _DRAIN_BYTES)
+        close_graceful(self.socket.dup(), _DRAIN_SECONDS, _DRAIN_BYTES)
+
+
+class _Body:
+    """As much of `wsgi.input` as the routes use. A client that waits for leave gets it here."""
+
+    def __init__(
+        self, reader: RequestReader, request: Request, waiting: socket.socket | None
+    ) -> None:
+        self._reader, self._request, self._waiting = reader, request, waiting
+
+    def read(self, size: int) -> bytes:
+        if self._waiting:
+            self._waiting.sendall(b"HTTP/1.1 100 Continue\r\n\r\n")
+            self._waiting = None
+        return self._reader.read_body(self._request, size)
+
+
+@functools.lru_cache(64)
+def _environ_key(header: bytes) -> str | None:
+    """None for a name with an underscore, which could pass for the same one with a hyphen."""
+    key = header.upper().replace(b"-", b"_")
+    return None if b"_" in header else (key if key in _UNPREFIXED else b"HTTP_" + key).decode()
+
+
+@functools.lru_cache(1)
+def _date(second: int) -> str:
+    return formatdate(second, usegmt=True)

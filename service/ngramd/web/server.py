@@ -116,7 +116,6 @@ def _gunicorn_options(service: Service, listener: socket.socket) -> dict[str, An
         "worker_class": RelayWorker,
         "graceful_timeout": service.settings.shutdown_timeout,
         "control_socket_disable": True,
-        "forwarded_allow_ips": "",  # nothing here depends on what a proxy says
         "logconfig_dict": LOGGING,
         "post_worker_init": lambda _: service.start_worker(),
         "worker_exit": lambda _, __: service.stop_worker(),

@@ -11,9 +11,7 @@ import selectors
 import socket
 import threading
 import time
-from types import SimpleNamespace
 
-from gunicorn.config import Config
 from gunicorn.workers.base import Worker
 
 from ngramd.resources import return_free_memory
@@ -43,7 +41,6 @@ class RelayWorker(Worker):  # type: ignore[misc]
         self._address = self._listener.getsockname()
         self._listener.setblocking(False)
         self._selector.register(self._listener, selectors.EVENT_READ)
-        self._config = _plain_attributes(self.cfg)
         self._start_leader()
 
         trimmed_at = time.monotonic()
@@ -102,11 +99,11 @@ class RelayWorker(Worker):  # type: ignore[misc]
 
     def _accept(self) -> None:
         try:
-            client, peer = self._listener.accept()
+            client, _ = self._listener.accept()
         except OSError:  # another worker took it
             return
         client.setblocking(True)
-        connection = Connection(client, (peer, self._address), self._config)
+        connection = Connection(client, self._address)
         with self._lock:
             if len(self._connections) >= MAX_CONNECTIONS:
                 self._hang_up(min(self._connections, key=lambda other: other.last_used))
@@ -139,9 +136,3 @@ class RelayWorker(Worker):  # type: ignore[misc]
         self._connections.discard(connection)
         with contextlib.suppress(OSError):
             connection.socket.shutdown(socket.SHUT_RDWR)
-
-
-def _plain_attributes(config: Config) -> SimpleNamespace:
-    """Gunicorn's parser reads many settings for each request, and a Config is slow to read."""
-    names = {*config.settings, *(name for name in vars(Config) if not name.startswith("_"))}
-    return SimpleNamespace(**{name: getattr(config, name) for name in names})

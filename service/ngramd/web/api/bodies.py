@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import orjson
 from flask import Request
-from gunicorn.http.errors import ParseException
 from marshmallow import ValidationError
 
 from ngramd.errors import InvalidInput
@@ -107,7 +106,7 @@ def _read(stream: Any, size: int) -> bytes:
     except BlockingIOError:
         message = "The body stopped arriving for longer than --client-timeout."
         raise Refusal(HTTPStatus.REQUEST_TIMEOUT, message) from None
-    except (OSError, ParseException):
+    except OSError:
         raise Refusal(HTTPStatus.BAD_REQUEST, "The body is cut off or badly chunked.") from None
 
 

@@ -36,7 +36,7 @@ class Queries:
         self._metrics.count_tokens(
             chosen.label, sum(scores.tokens.tolist()), sum(scores.oov.tolist())
         )
-        columns = {name: getattr(scores, name).tolist() for name in names if name != "terms"}
+        columns = {name: getattr(scores, name) for name in names if name != "terms"}
         if scores.terms is not None:
             columns["terms"] = scores.terms
         return {"results": rows(columns, len(sentences))}
@@ -47,7 +47,7 @@ class Queries:
         found = chosen.model.probability(queries)
         self._metrics.count_tokens(chosen.label, len(queries), int(found.oov.sum()))
         columns = {
-            name: [None] * len(queries) if column is None else column.tolist()
+            name: [None] * len(queries) if column is None else column
             for name, column in vars(found).items()
         }
         return {"results": rows(columns, len(queries))}
@@ -107,6 +107,8 @@ class Queries:
     ) -> None:
         # A token takes a character or more, so few sentences need to be cut and counted.
         most = self._limits.max_tokens
+        if max(map(len, sentences), default=0) <= most:
+            return
         for sentence in sentences:
             if len(sentence) > most:
                 tokens = _count_tokens(model, [sentence])

@@ -5,6 +5,7 @@ from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 import flask
+import numpy as np
 import orjson
 
 
@@ -25,10 +26,17 @@ def answer(payload: Any) -> flask.Response:
     return JsonResponse(orjson.dumps(payload, option=options))
 
 
-def rows(columns: dict[str, list[Any]], count: int) -> list[dict[str, Any]]:
-    """Turn columns into an object for each row. Filling by column is the quickest way."""
+def rows(columns: dict[str, Any], count: int) -> list[dict[str, Any]] | orjson.Fragment:
+    """Turn columns, as lists or arrays, into an object for each row."""
+    if len(columns) == 1 and count:
+        ((name, column),) = columns.items()
+        if isinstance(column, np.ndarray):  # bulk callers ask for one figure: make no objects
+            opening = b"{%b:" % orjson.dumps(name)
+            numbers = orjson.dumps(column, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1]
+            return orjson.Fragment(b"[%b%b}]" % (opening, numbers.replace(b",", b"}," + opening)))
     objects: list[dict[str, Any]] = [{} for _ in range(count)]
     for name, column in columns.items():
-        for row, value in zip(objects, column, strict=True):
+        values = column.tolist() if isinstance(column, np.ndarray) else column
+        for row, value in zip(objects, values, strict=True):
             row[name] = value
     return objects
