@@ -75,9 +75,6 @@ def _scoring(bench, sentences):
             model.score(batch[first : first + 1000], smoothing=next(fresh))
 
     yield Feature("score, new parameters each call", sentences, with_new_parameters, KENLM, score)
-    yield Feature(
-        "score, two threads", sentences, lambda b: model.score(b, threads=2), KENLM, score
-    )
     yield _score(bench, "score, ARPA model", sentences, "imported")
     yield Feature(
         "score, detail",

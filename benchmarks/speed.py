@@ -8,6 +8,7 @@ Texts are raw, a sentence a line. The work folder keeps the models, so a second 
 import argparse
 import itertools
 import re
+import statistics
 import sys
 import tempfile
 import time
@@ -15,7 +16,7 @@ from pathlib import Path
 
 from benchmarks import chart, http_speed, training_speed
 from benchmarks.features import all_features
-from benchmarks.interfaces import Row, through_command, through_http, through_library
+from benchmarks.interfaces import Row, seconds, through_command, through_http, through_library
 from benchmarks.workbench import Workbench, read_lines, tokenize
 from tests.processes import NGRAMD, run_measured
 from tests.servers import run_ngramd
@@ -61,6 +62,18 @@ def time_commands(bench, sentences):
         )
 
 
+def time_threads(bench, sentences):
+    """Each half of the text is scored by one thread while two score the other, turn about."""
+    score, half = bench.model().score, len(sentences) // 2
+    halves = [sentences[:half], sentences[half : 2 * half]]
+    times = [
+        (seconds(lambda t=two: score(t, threads=2)), seconds(score, one))
+        for two, one in [halves, halves[::-1]] * 3
+    ]
+    two, one = (statistics.median(column) / half for column in zip(*times, strict=True))
+    yield Row(bench.name, "score, two threads", "library", "batch", two, "one thread", one)
+
+
 def time_building(bench):
     trainings = training_speed.compare(bench)
     for name, ours, theirs in trainings:
@@ -92,6 +105,8 @@ def measure(bench, raw, other, parts, pattern):
     sentences = list(map(tokenize, raw))
     features = [f for f in all_features(bench, raw, other) if re.search(pattern, f.name)]
     yield from time_features(bench, features, parts)
+    if "library" in parts:
+        yield from time_threads(bench, sentences)
     if "cli" in parts:
         yield from time_commands(bench, sentences)
     if "flask" in parts:
