@@ -51,9 +51,11 @@ def map_file(path: Path, verify: bool = True) -> MappedFile:
             memory = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     except OSError as error:
         raise UnreadableFile(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    advise(memory, "MADV_HUGEPAGE")  # lookups are scattered, so page tables are their main cost
-    if verify:
-        gather_huge_pages(memory)
+    # Lookups are scattered. In memory, page tables are their main cost; on disk, reading ahead is.
+    fits = size <= available_memory() // 2
+    advise(memory, "MADV_HUGEPAGE" if fits else "MADV_RANDOM")
+    if verify and fits:
+        _gather_huge_pages(memory)
     try:
         description = orjson.loads(memory[description_at:])
         extents = {name: Extent(*extent) for name, extent in description.pop("arrays").items()}
@@ -68,9 +70,9 @@ def view_array(memory: mmap.mmap, extent: Extent, dtype: DTypeLike) -> NDArray[A
     return np.frombuffer(memory, dtype, extent.size // np.dtype(dtype).itemsize, extent.offset)
 
 
-def gather_huge_pages(memory: mmap.mmap) -> None:
+def _gather_huge_pages(memory: mmap.mmap) -> None:
     """Have Linux cache a file in huge pages, which makes scattered lookups a sixth faster."""
-    if sys.platform != "linux" or len(memory) > available_memory() // 2:
+    if sys.platform != "linux":
         return
     with contextlib.suppress(OSError):  # older kernels and some file systems cannot
         for start in range(0, len(memory) - _HUGE_PAGE, _HUGE_PAGE):
