@@ -105,3 +105,10 @@ def test_broken_http_gets_the_usual_error_and_a_closed_connection(client, reques
     code, answer = reply(client)
     assert code == answer["code"] == status
     assert client.recv(1) == b""
+
+
+def test_a_file_has_one_date(client):
+    client.sendall(b"GET / HTTP/1.1\r\nHost: x\r\n\r\n")
+    response = http.client.HTTPResponse(client)
+    response.begin()
+    assert len(response.headers.get_all("Date")) == 1

@@ -29,9 +29,9 @@ class Threads:
         self, stage: str, tasks: Sequence[Task[Result]], unit: str, total: int | None = None
     ) -> list[Result]:
         """Each task's result, in order. The first failure stops the others."""
-        with tqdm(
-            desc=stage, total=total, unit=f" {unit}", unit_scale=True, disable=not self.progress
-        ) as bar:
+        if not self.progress:  # even a disabled bar starts a helper process, on Python 3.14
+            return self.run_quietly(tasks)
+        with tqdm(desc=stage, total=total, unit=f" {unit}", unit_scale=True) as bar:
             return self._run(tasks, bar.update)
 
     def run_quietly(self, tasks: Sequence[Task[Result]]) -> list[Result]:

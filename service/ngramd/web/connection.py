@@ -105,7 +105,7 @@ class Connection:
         head = [
             f"HTTP/1.1 {status}\r\nDate: {_date(int(time.time()))}\r\n",
             "Connection: keep-alive\r\n" if keep_open else "Connection: close\r\n",
-            *[f"{name}: {value}\r\n" for name, value in headers],
+            *[f"{name}: {value}\r\n" for name, value in headers if name != "Date"],
             "\r\n",
         ]
         self.socket.sendall(b"".join(["".join(head).encode("latin-1"), *body]))
