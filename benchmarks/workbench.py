@@ -1,6 +1,7 @@
 """The same text and models for both sides of a comparison, built once in a work folder."""
 
 import functools
+import mmap
 import re
 import subprocess
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from pathlib import Path
 import kenlm
 
 import ngramd
+from ngramd.store.file import advise, gather_huge_pages
 from ngramd.text.sources import Reading, read_sentences
 
 ORDER = 5
@@ -82,11 +84,19 @@ class Workbench:
         )
 
     def binary(self, rewrite=tokenize):
-        """KenLM's probing model, its fastest."""
-        return self.file(
+        """KenLM's probing model, its fastest, cached in huge pages as ours is."""
+        path = self.file(
             f"{rewrite.__name__}.binary",
             lambda path: _run(self.build_binary(self.arpa(rewrite), path)),
         )
+        with (
+            path.open("rb") as file,
+            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as memory,
+        ):
+            advise(memory, "MADV_HUGEPAGE")
+            memory[:: mmap.PAGESIZE]  # reads it in
+            gather_huge_pages(memory)
+        return path
 
     def model_file(self, kind="whitespace"):
         """`kind` is a tokenizer, or "imported" for KenLM's own ARPA file."""

@@ -74,6 +74,7 @@ def test_metrics_are_summed_over_workers(server):
             metric(text, "unknown_tokens_total", model="abc"),
         ]
 
+    time.sleep(0.1)  # for the earlier tests' last request to be recorded
     before = counts()
     for worker in server.workers():
         worker.suspend()  # so that the other one answers
@@ -81,12 +82,10 @@ def test_metrics_are_summed_over_workers(server):
             ask(server, "score", sentences=["a z", "b"])
         finally:
             worker.resume()
-    assert [after - earlier for after, earlier in zip(counts(), before, strict=True)] == [
-        2,
-        2,
-        10,
-        2,
-    ]
+    # A request is recorded just after its answer leaves.
+    wait_until(lambda: counts()[1] >= before[1] + 2, timeout=10)
+    gains = [after - earlier for after, earlier in zip(counts(), before, strict=True)]
+    assert gains == [2, 2, 10, 2]
     assert metric(server.get("/metrics").body, "models", state="served") == 6
 
 
@@ -97,6 +96,8 @@ def test_logs_have_request_ids_and_no_text(server):
     server.request("ZEBRAFISH", "/zebrafish")
     with connect(server, b"zebrafish\r\n\r\n") as client:
         assert read_answer(client)["code"] == 400
+    ids = [reply.headers["X-Request-ID"] for reply in (given, made)]
+    wait_until(lambda: all(request_id in server.log() for request_id in ids), timeout=10)
     by_id = {record.get("request_id"): record for record in records(server)}
     assert given.headers["X-Request-ID"] == "order-66"
     assert (by_id["order-66"]["route"], by_id["order-66"]["status"]) == ("/v1/score", 200)

@@ -55,7 +55,7 @@ def map_file(path: Path, verify: bool = True) -> MappedFile:
     fits = size <= available_memory() // 2
     advise(memory, "MADV_HUGEPAGE" if fits else "MADV_RANDOM")
     if verify and fits:
-        _gather_huge_pages(memory)
+        gather_huge_pages(memory)
     try:
         description = orjson.loads(memory[description_at:])
         extents = {name: Extent(*extent) for name, extent in description.pop("arrays").items()}
@@ -70,7 +70,7 @@ def view_array(memory: mmap.mmap, extent: Extent, dtype: DTypeLike) -> NDArray[A
     return np.frombuffer(memory, dtype, extent.size // np.dtype(dtype).itemsize, extent.offset)
 
 
-def _gather_huge_pages(memory: mmap.mmap) -> None:
+def gather_huge_pages(memory: mmap.mmap) -> None:
     """Have Linux cache a file in huge pages, which makes scattered lookups a sixth faster."""
     if sys.platform != "linux":
         return

@@ -8,6 +8,8 @@ from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 import flask
+from werkzeug.routing import Rule
+from werkzeug.wsgi import ClosingIterator
 
 from ngramd.web.logs import log
 from ngramd.web.metrics import Metrics
@@ -34,15 +36,22 @@ class Observer:
             request_id = random.randbytes(8).hex()
         environ[REQUEST_ID] = request_id
 
+        outcomes = []
+
         def respond(status: str, headers: list[tuple[str, str]], exc_info: Any = None) -> Any:
-            self._record(environ, status[:3], time.perf_counter() - started)
+            # Flask forgets its request before the answer is sent.
+            outcomes.append((status[:3], environ["werkzeug.request"].url_rule))
             return start_response(status, [*headers, ("X-Request-ID", request_id)], exc_info)
 
-        return self.app.wsgi_app(environ, respond)
+        body = self.app.wsgi_app(environ, respond)
+        seconds = time.perf_counter() - started
+        # Recording after the answer has left keeps it out of the caller's wait.
+        return ClosingIterator(body, lambda: self._record(environ, *outcomes[-1], seconds))
 
-    def _record(self, environ: WSGIEnvironment, status: str, seconds: float) -> None:
+    def _record(
+        self, environ: WSGIEnvironment, status: str, rule: Rule | None, seconds: float
+    ) -> None:
         # The rule stands in for the path, which is the caller's text.
-        rule = environ["werkzeug.request"].url_rule
         route, method = rule.rule if rule else "unmatched", environ["REQUEST_METHOD"]
         self._metrics.count_request(route, status, seconds)
         if self._access_log and route not in _PROBES:
