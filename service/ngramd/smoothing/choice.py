@@ -10,6 +10,7 @@ from ngramd.errors import InvalidInput
 from ngramd.jit import Floats
 from ngramd.smoothing.estimates import CountsOfCounts
 from ngramd.smoothing.methods import METHODS, UNSEEN_PROBABILITY, Method, Order
+from ngramd.smoothing.parameters import invalid_smoothing
 from ngramd.smoothing.rule import FORMULAS, STORED, Rule
 from ngramd.store.contents import ARPA, Contents
 from ngramd.store.trie import CONTINUATION, RAW
@@ -99,18 +100,22 @@ class Smoothings:
         if choice is None or isinstance(choice, str):
             choice = {"name": self.default if choice is None else choice}
         if not isinstance(choice, Mapping) or not isinstance(choice.get("name"), str):
-            raise _invalid('smoothing must be a name, or an object such as {"name": "lidstone"}.')
+            raise invalid_smoothing(
+                'smoothing must be a name, or an object such as {"name": "lidstone"}.'
+            )
         given = dict(choice)
         method = METHODS.get(given.pop("name"))
         if method is None:
-            raise _invalid(f"Unknown smoothing {choice['name']!r:.60}. {self._offer()}")
+            raise invalid_smoothing(f"Unknown smoothing {choice['name']!r:.60}. {self._offer()}")
         if obstacle := self._obstacle(method):
-            raise _invalid(f"{method.name} is not offered: {obstacle}. {self._offer()}")
+            raise invalid_smoothing(f"{method.name} is not offered: {obstacle}. {self._offer()}")
         known = [parameter.name for parameter in method.parameters]
         for name in given:
             if name not in known:
                 takes = ", ".join(known) or "none"
-                raise _invalid(f"{method.name} has no parameter {name!r:.60}: it takes {takes}.")
+                raise invalid_smoothing(
+                    f"{method.name} has no parameter {name!r:.60}: it takes {takes}."
+                )
         return method, given
 
     def _offer(self) -> str:
@@ -138,10 +143,6 @@ class Smoothings:
     def _counts(self, method: Method, order: int) -> list[CountsOfCounts]:
         views = [method.lower_view] * (order - 1) + [RAW]
         return [self._counts_of_counts[n, view] for n, view in enumerate(views, 1)]
-
-
-def _invalid(message: str) -> InvalidInput:
-    return InvalidInput(message, "smoothing")
 
 
 def _table(rows: list[Any]) -> Floats:

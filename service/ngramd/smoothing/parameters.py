@@ -24,16 +24,16 @@ class Parameter:
     largest: float | tuple[float, ...] = 1  # how far tuning may raise it
 
 
-def _invalid(message: str) -> InvalidInput:
+def invalid_smoothing(message: str) -> InvalidInput:
     return InvalidInput(message, "smoothing")
 
 
 def _number(value: Any, name: str, most: float = 1e300, zero: bool = False) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float):
-        raise _invalid(f"{name} must be a number, not {type(value).__name__}.")
+        raise invalid_smoothing(f"{name} must be a number, not {type(value).__name__}.")
     if not (SMALLEST <= value <= most or (zero and 0 <= value <= most)):
         least = "at least 0" if zero else f"above 0 (at least {SMALLEST:g})"
-        raise _invalid(f"{name} must be {least} and at most {most:g}, not {value!s:.30}.")
+        raise invalid_smoothing(f"{name} must be {least} and at most {most:g}, not {value!s:.30}.")
     return float(value)
 
 
@@ -43,7 +43,7 @@ def _is_list(value: Any) -> bool:
 
 def _each_order(settings: Any, name: str, order: int) -> Any:
     if len(settings) != order:
-        raise _invalid(
+        raise invalid_smoothing(
             f"{name} has {len(settings)} settings: give one, or {order}, "
             "one for each order with unigrams first."
         )
@@ -59,7 +59,9 @@ def _discounts(value: Any, order: int) -> list[list[float]]:
     nested = _is_list(value) and any(map(_is_list, value))
     settings = _each_order(value, "discounts", order) if nested else [value] * order
     if not all(_is_list(setting) and len(setting) == 3 for setting in settings):
-        raise _invalid("discounts must be three numbers, for counts of 1, 2, and 3 or more.")
+        raise invalid_smoothing(
+            "discounts must be three numbers, for counts of 1, 2, and 3 or more."
+        )
     return [
         [_number(d, f"The discount for a count of {r}", most=r) for r, d in enumerate(setting, 1)]
         for setting in settings
@@ -68,20 +70,20 @@ def _discounts(value: Any, order: int) -> list[list[float]]:
 
 def _weights(value: Any, order: int) -> list[float]:
     if not _is_list(value) or len(value) != order + 1:
-        raise _invalid(
+        raise invalid_smoothing(
             f"weights must be {order + 1} numbers at order {order}: "
             "the highest order first and the uniform distribution last."
         )
     weights = [_number(weight, "Each of weights", most=1, zero=True) for weight in value]
     _number(weights[-1], "The last of weights", most=1)
     if abs(math.fsum(weights) - 1) > _WEIGHT_TOLERANCE:
-        raise _invalid(f"weights must sum to 1, not {math.fsum(weights):g}.")
+        raise invalid_smoothing(f"weights must sum to 1, not {math.fsum(weights):g}.")
     return weights
 
 
 def _vocabulary_size(value: Any, order: int) -> int:
     if isinstance(value, bool) or not isinstance(value, int) or not 1 <= value <= MAX_COUNT:
-        raise _invalid(f"vocabulary_size must be a whole number from 1 to {MAX_COUNT}.")
+        raise invalid_smoothing(f"vocabulary_size must be a whole number from 1 to {MAX_COUNT}.")
     return value
 
 

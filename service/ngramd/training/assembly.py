@@ -35,6 +35,8 @@ from ngramd.training.scratch import new_path
 from ngramd.training.vocabulary import Plan
 from ngramd.training.workers import Threads
 
+NO_WORDS = "The input has no words to count. Check that it is the right file."
+
 # The arrays that the others follow from.
 _CONTENT = (
     "levels",
@@ -142,7 +144,7 @@ def _header(
 ) -> Header:
     tokens = int(as_statistics(root)[RAW]["total"])
     if not tokens and job.source != ARPA:
-        raise InvalidInput("The input has no words to count. Check that it is the right file.")
+        raise InvalidInput(NO_WORDS)
     has_singletons = (counts_of_counts[:, :3] == (job.order, RAW, 1)).all(axis=1).any()
     return Header(
         tokenizer=job.tokenizer.name,

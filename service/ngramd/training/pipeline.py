@@ -12,7 +12,7 @@ from ngramd.store.contents import COUNTS, Header
 from ngramd.store.names import check_model_output
 from ngramd.store.output import reporting_full_disk
 from ngramd.store.trie import MAX_COUNT
-from ngramd.training.assembly import assemble
+from ngramd.training.assembly import NO_WORDS, assemble
 from ngramd.training.counting import Counted, count_shard
 from ngramd.training.destination import Destination
 from ngramd.training.encoding import Encoded, encode
@@ -68,7 +68,7 @@ def _encode(job: Job, sources: Sequence[Source], workers: Threads) -> list[Encod
         if tasks := [partial(encode, job, s) for s in sources if s.portable == portable]:
             encoded += runner.run("1/6 Reading", tasks, "tokens")
     if not any(source.tokens for source in encoded):
-        raise InvalidInput("The input has no words to count. Check that it is the right file.")
+        raise InvalidInput(NO_WORDS)
     if sum(source.total_weight for source in encoded) >= MAX_COUNT:
         raise OutOfRoom(f"The counts add up to more than a model can hold, {MAX_COUNT:,}.")
     return encoded
