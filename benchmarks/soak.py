@@ -3,8 +3,8 @@
     python -m benchmarks.soak [--seconds 300]
 
 Every answer must equal the library's. Only a connection that a killed worker held may fail, and
-the processes that live throughout must not grow. The exit status is 1 otherwise. A disturbance
-that is under way when the time is up is finished first.
+the processes that live throughout must not grow after the first quarter, in which their caches
+fill. The exit status is 1 otherwise. A disturbance that is under way is always finished.
 """
 
 import argparse
@@ -14,7 +14,6 @@ import itertools
 import json
 import os
 import random
-import statistics
 import sys
 import tempfile
 import threading
@@ -37,12 +36,13 @@ from benchmarks.mixed_load import (
     serving_afresh,
 )
 from ngramd.warmup import compile_kernels
+from ngramd.web.worker import TRIM_SECONDS
 from tests.corpora import zipf_corpus
 from tests.servers import HOST, run_redis, wait_until
 
 CLIENTS = 4
 WORKERS = 2
-ALLOWED_GROWTH_MB = 8
+ALLOWED_GROWTH_MB = 4
 ALLOWED_MAPPED_FILES = 32  # models and spelling indexes; five minutes bring several times as many
 # A worker's own cache is kept small, so that it fills early and Redis is asked often.
 CACHE_BYTES = 100_000
@@ -169,24 +169,12 @@ def soak(seconds):
 
 
 def _run(seconds, clients, disturbances, lasting):
-    started, stop = time.monotonic(), threading.Event()
+    started = time.monotonic()
+    problems = _load_and_disturb(seconds / 4, clients, disturbances)
+    early_heaps = _heaps_at_rest(lasting)
+    problems += _load_and_disturb(seconds * 3 / 4, clients, disturbances)
+    memory = list(zip(early_heaps, _heaps_at_rest(lasting), strict=True))
 
-    def repeat(disturbance):
-        while time.monotonic() < started + seconds and not stop.is_set():
-            disturbance.cycle()
-
-    samples = []
-    with ThreadPoolExecutor(len(clients) + len(disturbances)) as pool:
-        try:
-            asking = [pool.submit(client.run, stop) for client in clients]
-            disturbing = [pool.submit(repeat, disturbance) for disturbance in disturbances]
-            while wait(disturbing, timeout=0.25).not_done:
-                samples.append([_heap_mb(process) for process in lasting])
-        finally:
-            stop.set()
-
-    memory = [_early_and_late(series) for series in zip(*samples, strict=True)]
-    problems = [repr(task.exception()) for task in asking + disturbing if task.exception()]
     problems += itertools.chain(*(client.problems for client in clients))
     problems += [
         f"memory grew from {early:.1f} to {late:.1f} MB"
@@ -207,20 +195,36 @@ def _run(seconds, clients, disturbances, lasting):
     )
 
 
-def _heap_mb(process):
-    """Resident memory, less the pages of files. Those come and go with the models."""
-    memory = process.memory_info()
-    return (memory.rss - memory.shared) / 1e6
+def _load_and_disturb(seconds, clients, disturbances):
+    """Returns the errors that ended any client or disturbance."""
+    until, stop = time.monotonic() + seconds, threading.Event()
+
+    def repeat(disturbance):
+        while time.monotonic() < until and not stop.is_set():
+            disturbance.cycle()
+
+    with ThreadPoolExecutor(len(clients) + len(disturbances)) as pool:
+        try:
+            asking = [pool.submit(client.run, stop) for client in clients]
+            disturbing = [pool.submit(repeat, disturbance) for disturbance in disturbances]
+            wait(disturbing)
+        finally:
+            stop.set()
+    return [repr(task.exception()) for task in asking + disturbing if task.exception()]
+
+
+def _heaps_at_rest(processes):
+    """Resident MB, less the pages of files, which come and go with the models.
+
+    Until its next trim, a worker holds some 10 MB that building a spelling index has freed.
+    """
+    time.sleep(TRIM_SECONDS + 1)
+    memories = [process.memory_info() for process in processes]
+    return [(memory.rss - memory.shared) / 1e6 for memory in memories]
 
 
 def _mapped_files(process):
     return sum(".ngram" in each.path or ".index" in each.path for each in process.memory_maps())
-
-
-def _early_and_late(series):
-    """The medians of the second and the last quarter. In the first, caches are still filling."""
-    quarter = len(series) // 4
-    return statistics.median(series[quarter : 2 * quarter]), statistics.median(series[-quarter:])
 
 
 def main():

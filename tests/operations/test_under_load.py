@@ -6,7 +6,7 @@ from benchmarks.mixed_load import ENDPOINTS
 
 
 def test_answers_stay_right_while_redis_models_and_workers_come_and_go():
-    report = soak.soak(seconds=10)  # one cycle of each disturbance, which takes about twice that
+    report = soak.soak(seconds=10)  # two cycles of each disturbance, which take longer than that
 
     assert report.problems == []
     assert set(report.answers) == set(ENDPOINTS)

@@ -19,13 +19,13 @@ from ngramd.web.connection import Connection
 from ngramd.web.logs import log_fault
 
 MAX_CONNECTIONS = 900  # within the usual limit of 1,024 open files
+TRIM_SECONDS = 5
 
 _PATIENCE_SECONDS = 0.02
 _SHORT_PATIENCE_SECONDS = 0.001
 _IDLE_SECONDS = 75  # longer than load balancers keep a connection, so that they close it first
 _IDLE_SECONDS_WHEN_STOPPING = 0.5
 _CHORE_SECONDS = 0.25
-_TRIM_SECONDS = 5
 
 
 class RelayWorker(Worker):  # type: ignore[misc]
@@ -46,7 +46,7 @@ class RelayWorker(Worker):  # type: ignore[misc]
         trimmed_at = time.monotonic()
         while self.alive and self.ppid == os.getppid():
             self._supervise(_IDLE_SECONDS)
-            if time.monotonic() - trimmed_at > _TRIM_SECONDS:
+            if time.monotonic() - trimmed_at > TRIM_SECONDS:
                 trimmed_at = time.monotonic()
                 return_free_memory()  # what large requests left behind
 
