@@ -36,6 +36,12 @@ def _address(context: Any, builder: Any, signature: Any, args: Any, reach: int =
     return builder.gep(array.data, [index])
 
 
+def _repeated(builder: Any, number: Any, vector: Any) -> Any:
+    """A vector with an int64's low bits in every lane."""
+    first = builder.insert_element(vector(None), builder.trunc(number, vector.element), _I32(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_I32, vector.count)(None))
+
+
 @intrinsic
 def prefetch(typing: Any, array: Any, index: Any) -> Any:
     """Start loading array[index] into the cache. Any index is safe."""
@@ -96,12 +102,37 @@ def count_at_most(typing: Any, numbers: Any, start: Any, lanes: Any, limit: Any)
         vector, (_, _, lanes, limit) = ir.VectorType(_I32, LANES), args
         pointer = _address(context, builder, signature, args, reach=LANES)
         values = builder.load(builder.bitcast(pointer, vector.as_pointer()), align=4)
-        limits = builder.insert_element(vector(None), builder.trunc(limit, _I32), _I32(0))
-        limits = builder.shuffle_vector(limits, limits, vector(None))
+        limits = _repeated(builder, limit, vector)
         passed = builder.bitcast(builder.icmp_signed("<=", values, limits), ir.IntType(LANES))
         return builder.ctpop(builder.and_(builder.zext(passed, _I64), lanes))
 
     return types.int64(numbers, start, types.int64, types.int64), build
+
+
+@intrinsic
+def bytes_with(typing: Any, data: Any, start: Any, flags: Any) -> Any:
+    """A uint64 with a bit for each of the 64 bytes from `start`, set if it has any of `flags`."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector = ir.VectorType(_I8, 64)
+        pointer = _address(context, builder, signature, args, reach=64)
+        values = builder.load(builder.bitcast(pointer, vector.as_pointer()), align=1)
+        flagged = builder.and_(values, _repeated(builder, args[2], vector))
+        return builder.bitcast(builder.icmp_unsigned("!=", flagged, vector(None)), _I64)
+
+    return types.uint64(data, start, types.int64), build
+
+
+@intrinsic
+def count_bits(typing: Any, bits: Any) -> Any:
+    """How many bits of a uint64 are set."""
+    return types.int64(types.uint64), lambda _, ops, __, args: ops.ctpop(*args)
+
+
+@intrinsic
+def lowest_bit(typing: Any, bits: Any) -> Any:
+    """The position of a uint64's lowest set bit, or 64."""
+    return types.int64(types.uint64), lambda _, ops, __, args: ops.cttz(*args, cgutils.false_bit)
 
 
 @intrinsic

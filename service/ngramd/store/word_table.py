@@ -15,7 +15,8 @@ _WORD_END = WORD_END[0]
 _KEY_BYTES = 12  # held in the slot, so that most words are told apart without their text
 _LOW_HALF = 0xFFFFFFFF
 _ODD_1, _ODD_2 = -0x61C8864680B583EB, 0x2545F4914F6CDD1D
-_BATCH = 256
+_BATCH = 512
+_OTHERS = 3  # the last row of the working space
 
 
 class WordTable(NamedTuple):
@@ -29,10 +30,15 @@ def empty_slots(words: int) -> Integers:
 
 
 @helper
+def _first_bytes(eight: int, length: int) -> int:
+    """Eight bytes, with 0xFF in place of any after the first `length`."""
+    half_shift = 4 * min(max(length, 0), 8)  # as a shift by 64 is undefined
+    return eight | (-1 << half_shift) << half_shift
+
+
+@helper
 def _eight_bytes(text: Bytes, at: int, end: int) -> int:
-    """The bytes from `at`, with 0xFF in place of any from `end` on."""
-    length = min(max(end - at, 0), 8)
-    return int(load_int64(text, at) | (-1 << 4 * length) << 4 * length)
+    return _first_bytes(load_int64(text, at), end - at)
 
 
 @helper
@@ -41,13 +47,27 @@ def _key(text: Bytes, start: int, end: int) -> tuple[int, int]:
 
 
 @helper
-def _home_slot(table: WordTable, text: Bytes, start: int, end: int) -> int:
-    head, tail = _key(text, start, end)
-    mixed = (head ^ head >> 29) * _ODD_1 + tail * _ODD_2
-    if end - start > _KEY_BYTES:
-        for at in range(start + _KEY_BYTES, end, 8):
-            mixed = (mixed ^ mixed >> 29 ^ _eight_bytes(text, at, end)) * _ODD_1
+def _hash_key(head: int, tail: int) -> int:
+    return (head ^ head >> 29) * _ODD_1 + tail * _ODD_2
+
+
+@helper
+def _slot_of_hash(table: WordTable, mixed: int) -> int:
     return 2 * ((mixed >> 33 & 0x7FFFFFFF) * (len(table.slots) >> 1) >> 31)
+
+
+@helper
+def _home_slot(table: WordTable, text: Bytes, start: int, end: int) -> int:
+    mixed = _hash_key(*_key(text, start, end))
+    for at in range(start + _KEY_BYTES, end, 8):
+        mixed = (mixed ^ mixed >> 29 ^ _eight_bytes(text, at, end)) * _ODD_1
+    return _slot_of_hash(table, mixed)
+
+
+@helper
+def _has_key(table: WordTable, slot: int, head: int, tail: int) -> bool:
+    slots = table.slots
+    return bool((slots[u(slot)] ^ head) | (slots[u(slot + 1)] & _LOW_HALF ^ tail) == 0)
 
 
 @helper
@@ -69,9 +89,8 @@ def _probe(table: WordTable, slot: int, text: Bytes, start: int, end: int) -> in
     slots = table.slots
     while True:
         entry = slots[u(slot + 1)]
-        same_key = (slots[u(slot)] ^ head) | (entry & _LOW_HALF ^ tail) == 0
         if entry == ABSENT or (
-            same_key
+            _has_key(table, slot, head, tail)
             and (end - start < _KEY_BYTES or _has_rest(table, entry >> 32, text, start, end))
         ):
             return slot
@@ -86,11 +105,36 @@ def _fill(table: WordTable, slot: int, word: int) -> None:
 
 
 @helper
-def _prefetch_slots(table: WordTable, cuts: Cuts, first: int, last: int, slots: Ids) -> None:
-    for token in range(u(first), u(last)):
-        slot = _home_slot(table, cuts.text, cuts.starts[token], cuts.ends[token])
-        prefetch(table.slots, slot)
-        slots[token] = slot
+def _probe_once(table: WordTable, cuts: Cuts, first: int, ids: Ids, work: Integers) -> int:
+    """Write the ids of a batch's short tokens that are in their home slots: 19 of every 20.
+
+    The others get their home slots in `ids`, and are listed in work[_OTHERS]. Returns their number.
+    Separate loops with no branch let the arithmetic be vectorised, and the cache misses overlap.
+    """
+    heads, tails, homes, others = work[0], work[1], work[2], work[_OTHERS]
+    starts, ends, size = cuts.starts[first:], cuts.ends[first:], u(min(_BATCH, len(ids) - first))
+    for index in range(size):
+        heads[index] = load_int64(cuts.text, starts[index])
+        tails[index] = load_int64(cuts.text, starts[index] + 8)
+    for index in range(size):
+        length = ends[index] - starts[index]
+        heads[index] = _first_bytes(heads[index], length)
+        tails[index] = _first_bytes(tails[index], length - 8) & _LOW_HALF
+        homes[index] = _slot_of_hash(table, _hash_key(heads[index], tails[index]))
+    for index in range(size):
+        prefetch(table.slots, homes[index])
+        prefetch(table.slots, homes[index] + 4)
+    count = 0
+    for index in range(size):
+        word = ids[u(first) + index] = table.slots[u(homes[index] + 1)] >> 32
+        others[u(count)] = u(first) + index
+        is_short = ends[index] - starts[index] < _KEY_BYTES
+        is_home = _has_key(table, homes[index], heads[index], tails[index]) & (word != ABSENT)
+        count += not is_short & is_home
+    for token in others[:count]:
+        ids[token] = _home_slot(table, cuts.text, cuts.starts[token], cuts.ends[token])
+        prefetch(table.slots, ids[token])
+    return count
 
 
 @helper
@@ -105,12 +149,10 @@ def _may_fold_further(text: Bytes, start: int, end: int) -> bool:
 
 
 @helper
-def _find_ids(table: WordTable, cuts: Cuts, ids: Ids, doubtful: Ids) -> int:
+def _find_ids(table: WordTable, cuts: Cuts, ids: Ids, doubtful: Ids, work: Integers) -> int:
     doubts = 0
     for first in range(0, len(ids), _BATCH):
-        last = min(first + _BATCH, len(ids))
-        _prefetch_slots(table, cuts, first, last, ids)
-        for token in range(u(first), u(last)):
+        for token in work[_OTHERS, : _probe_once(table, cuts, first, ids, work)]:
             start, end = cuts.starts[token], cuts.ends[token]
             word = table.slots[u(_probe(table, ids[token], cuts.text, start, end) + 1)] >> 32
             ids[token] = word
@@ -124,7 +166,8 @@ def _find_ids(table: WordTable, cuts: Cuts, ids: Ids, doubtful: Ids) -> int:
 def look_up(table: WordTable, cuts: Cuts) -> tuple[Ids, Ids]:
     """Each token's id or ABSENT, and the absent tokens that deserve a second try once folded."""
     ids, doubtful = np.empty(len(cuts.starts), np.int32), np.empty(len(cuts.starts), np.int32)
-    return ids, doubtful[: _find_ids(table, cuts, ids, doubtful)]
+    work = np.empty((_OTHERS + 1, _BATCH), np.int64)
+    return ids, doubtful[: _find_ids(table, cuts, ids, doubtful, work)]
 
 
 @kernel
@@ -141,13 +184,12 @@ def gather_words(table: WordTable, ids: Ids) -> Bytes:
     return text
 
 
-@in_place_kernel
+@kernel
 def intern(table: WordTable, words: int, cuts: Cuts, ids: Ids) -> int:
     """Write each token's id, adding new ones to a table of `words` words that has room for all."""
+    work = np.empty((_OTHERS + 1, _BATCH), np.int64)
     for first in range(0, len(ids), _BATCH):
-        last = min(first + _BATCH, len(ids))
-        _prefetch_slots(table, cuts, first, last, ids)
-        for token in range(first, last):
+        for token in work[_OTHERS, : _probe_once(table, cuts, first, ids, work)]:
             start, end = cuts.starts[token], cuts.ends[token]
             slot = _probe(table, ids[token], cuts.text, start, end)
             if table.slots[slot + 1] == ABSENT:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ngramd.jit import Bytes, Ids, helper, kernel
-from ngramd.machine import load_int64, u
+from ngramd.machine import bytes_with, count_bits, load_int64, lowest_bit, u
 
 # UTF-8 never uses these two bytes, so no text can shift a boundary.
 SENTENCE_END = b"\xff"
@@ -16,16 +16,23 @@ PADDING = bytes(16)  # kernels read whole machine words past a token's end
 
 _SENTENCE_END, _GIVEN_TOKEN = SENTENCE_END[0], GIVEN_TOKEN[0]
 
-# What a character does. The low bit is set for all that belong to a token.
+# What a byte does. These first kinds are flags, from which the tokens' edges follow.
 SPACE = 0
-SINGLE = 1  # a token by itself
-LETTER = 3  # joins the letters beside it
-_MARK = 4  # stays with whatever precedes it
-_APOSTROPHE = 5  # a letter between letters
-_DECIMAL = 6  # a letter between digits
-_ANGLE = 7  # may open a marker such as <unk>
-_MULTIBYTE = 8
-_END = 9
+SINGLE = 1  # belongs to a token, and by itself is one
+_JOINS = 2
+LETTER = SINGLE | _JOINS  # joins the letters beside it
+_CONTINUES = 4  # goes with the byte before it, whose other flags it has
+
+# The rest must first be settled as one of those.
+_UNSETTLED = 8
+_MARK = 8  # stays with whatever precedes it
+_APOSTROPHE = 9  # a letter between letters
+_DECIMAL = 10  # a letter between digits
+_ANGLE = 11  # may open a marker such as <unk>
+_MULTIBYTE = 12
+_END = 13
+
+_SPAN = 64  # bytes that are cut at once, as the bits of one number
 
 _MARKERS = tuple(
     (int.from_bytes(marker, "little"), len(marker)) for marker in (b"<s>", b"</s>", b"<unk>")
@@ -109,34 +116,58 @@ def _kind_in_context(text: Bytes, at: int, kinds: Bytes, previous: int) -> tuple
             if load_int64(text, at) & ((1 << 8 * length) - 1) == marker:
                 width = length
         return SINGLE, width
-    if kind == _MARK and previous == SPACE:
-        return SINGLE, width
+    if kind == _MARK:
+        return (SINGLE if previous == SPACE else previous | _CONTINUES), width
     return kind, width
 
 
 @helper
-def _cut_text(cuts: Cuts, at: int, count: int, kinds: Bytes) -> tuple[int, int]:
-    """Cut the sentence at `at`, after `count` tokens. Returns where it ends and the new count."""
-    text, starts, ends = cuts.text, cuts.starts, cuts.ends
-    previous, closed = SPACE, count
+def _settle(text: Bytes, roles: Bytes, span: int, first: int, kinds: Bytes) -> int:
+    """Settle a span of the sentence that starts at `first`. Returns its length before the end."""
+    unsettled = bytes_with(roles, span, _UNSETTLED)
+    while unsettled:
+        at = span + lowest_bit(unsettled)
+        unsettled &= unsettled - u(1)
+        if roles[u(at)] == _END:
+            return int(at - span)
+        if roles[u(at)] & _UNSETTLED:  # or else it lay inside the last character
+            previous = roles[u(at - 1)] & LETTER if at > first else SPACE
+            roles[u(at)], width = _kind_in_context(text, at, kinds, previous)
+            for inside in range(u(at + 1), u(at + width)):
+                roles[inside] = roles[u(at)] | _CONTINUES
+    return _SPAN
+
+
+@helper
+def _append_places(places: Ids, count: int, span: int, bits: int) -> int:
+    """Append the place of each set bit, and return the new count. It may write 7 too many."""
+    end = count + count_bits(bits)
+    for group in range(count, end, 8):  # a loop over single bits would end unpredictably
+        for step in range(8):
+            places[u(group + step)] = span + lowest_bit(bits)
+            bits &= bits - u(1)
+    return int(end)
+
+
+@helper
+def _cut_text(cuts: Cuts, roles: Bytes, first: int, count: int, kinds: Bytes) -> tuple[int, int]:
+    """Cut the sentence at `first`, after `count` tokens. Returns its end and the new count."""
+    span, closed = first, count
+    last_in_token = last_joins = u(0)  # of the byte before the span
     while True:
-        kind, width = int(kinds[text[u(at)]]), 1
-        if kind > LETTER:
-            if kind == _END:
-                ends[closed] = at
-                return at, count
-            kind, width = _kind_in_context(text, at, kinds, previous)
-            if kind == _MARK:
-                at += width
-                continue
-        # Always write and sometimes advance: a branch here would be mispredicted at every word.
-        boundary = ~((kind & previous) >> 1)
-        ends[u(closed)] = at
-        closed += previous & boundary & 1
-        starts[u(count)] = at
-        count += kind & boundary & 1
-        previous = kind
-        at += width
+        length = _settle(cuts.text, roles, span, first, kinds)
+        in_sentence = ~u(0) >> u(_SPAN - length) if length else u(0)
+        in_token = bytes_with(roles, span, SINGLE) & in_sentence
+        joins = bytes_with(roles, span, _JOINS)
+        goes_on = joins & (joins << u(1) | last_joins) | bytes_with(roles, span, _CONTINUES)
+        starts = in_token & ~goes_on
+        ends = (in_token << u(1) | last_in_token) & (starts | ~in_token)
+        count = _append_places(cuts.starts, count, span, starts)
+        closed = _append_places(cuts.ends, closed, span, ends)
+        if length < _SPAN:
+            return span + length, count
+        last_in_token, last_joins = in_token >> u(_SPAN - 1), joins >> u(_SPAN - 1)
+        span += _SPAN
 
 
 @helper
@@ -165,18 +196,18 @@ def cut(text: Bytes, kinds: Bytes, flip_case_from: int) -> Cuts:
     The 26 ASCII letters from `flip_case_from` change case in place; 0 changes none.
     """
     size = len(text) - len(PADDING)
-    starts, ends, sentence_ends = (
-        np.empty(size + 1, np.int32),
-        np.empty(size + 1, np.int32),
-        np.empty(size + 1, np.int32),
-    )
+    places = np.empty((3, size + 8), np.int32)
+    starts, ends, sentence_ends = places[0], places[1], places[2]
     cuts = Cuts(text, starts, ends, sentence_ends)
+    roles = np.zeros(size + _SPAN, np.uint8)
+    for byte in range(u(size)):
+        roles[byte] = kinds[text[byte]]
     at = count = sentences = 0
     while at < size:
         if text[at] == _GIVEN_TOKEN:
             end, count = _cut_given(cuts, at, count)
         else:
-            end, count = _cut_text(cuts, at, count, kinds)
+            end, count = _cut_text(cuts, roles, at, count, kinds)
             if flip_case_from:
                 for byte in range(u(at), u(end)):
                     text[byte] ^= np.uint8(np.uint8(text[byte] - flip_case_from) < 26) << 5
