@@ -17,7 +17,7 @@ from ngramd.smoothing.rule import (
 )
 from ngramd.store.trie import Trie
 
-BLOCK = 512  # enough tokens to overlap their cache misses, few enough to stay in the cache
+BLOCK = 1024  # enough tokens to overlap their cache misses, few enough to stay in the cache
 
 
 @helper

@@ -50,19 +50,28 @@ def new_matches(trie: Trie, order: int, size: int) -> Matches:
 
 
 @helper
-def _read_payload(trie: Trie, rule: Rule, n: int, matches: Matches, cell: int, node: int) -> None:
-    level = level_at(trie, n)
-    payload = matches.payload[u(n), u(cell)] = payload_of(trie, level, node)
-    prefetch(trie.statistics, statistics_index(level, payload, view_at(rule, n)))
-    if n + 1 == rule.order:
-        prefetch(trie.statistics, statistics_index(level, payload, RAW))
-    if is_listed(payload):
-        matches.length[u(cell)] = n
+def _prefetch_statistics(trie: Trie, n: int, matches: Matches, found: int, view: int) -> None:
+    level, payloads = level_at(trie, n), matches.payload[n]
+    for cell in matches.found[:found]:
+        prefetch(trie.statistics, statistics_index(level, payloads[u(cell)], view))
+
+
+@helper
+def _read_payloads(trie: Trie, rule: Rule, n: int, matches: Matches, found: int) -> None:
+    """Read the n-grams that were found, and start loading the statistics that smoothing needs."""
+    level, nodes, payloads = level_at(trie, n), matches.node[n], matches.payload[n]
+    for cell in matches.found[:found]:
+        payloads[u(cell)] = payload_of(trie, level, nodes[u(cell)])
+        if is_listed(payloads[u(cell)]):
+            matches.length[u(cell)] = n
+    _prefetch_statistics(trie, n, matches, found, view_at(rule, n))
+    if n + 1 == rule.order and view_at(rule, n) != RAW:  # as contexts of the top order
+        _prefetch_statistics(trie, n, matches, found, RAW)
 
 
 @helper
 def _prepare_searches(trie: Trie, rule: Rule, n: int, matches: Matches, found: int) -> int:
-    """Read the n-grams that were found, and set a search for each one's next token."""
+    """Set a search for the next token of each n-gram that was found. Returns their number."""
     level, nodes, searches = level_at(trie, n), matches.node[n], matches.searches
     continued = matches.continued[n + 1]
     # The longer n-gram can only be there if its suffix is, which was looked for a step ago.
@@ -70,7 +79,6 @@ def _prepare_searches(trie: Trie, rule: Rule, n: int, matches: Matches, found: i
     count = contexts = 0
     for cell in matches.found[:found]:
         node, following = nodes[u(cell)], u(cell + 1)
-        _read_payload(trie, rule, n, matches, cell, node)
         start, stop = first_child(trie, level, node), first_child(trie, level, node + 1)
         set_search(searches, count, start, stop, matches.word[following])
         searches.owner[u(count)] = continued[u(contexts)] = following
@@ -116,8 +124,8 @@ def match_block(trie: Trie, rule: Rule, ids: Ids, history: Bytes, matches: Match
     matches.history[size + 1] = 0
     found = size
     for n in range(1, rule.order):
+        _read_payloads(trie, rule, n, matches, found)
         count = _prepare_searches(trie, rule, n, matches, found)
         find_children(trie, n + 1, matches.searches, count)
         found = _collect(trie, n + 1, matches, count)
-    for cell in matches.found[:found]:
-        _read_payload(trie, rule, rule.order, matches, cell, matches.node[rule.order, cell])
+    _read_payloads(trie, rule, rule.order, matches, found)
