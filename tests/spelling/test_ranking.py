@@ -1,4 +1,5 @@
 import math
+import random
 
 import pytest
 
@@ -33,6 +34,48 @@ def test_the_score_weighs_the_whole_sentence(tiny):
         assert candidate.score == pytest.approx(0.5 * logs[candidate.index] + 2 * candidate.index)
 
 
+@pytest.mark.parametrize("order", [1, 2, 3, 5])
+@pytest.mark.parametrize("smoothing", ["modified_kneser_ney", "mle", "laplace", "katz"])
+def test_a_candidate_scores_as_its_whole_sentence_does(order, smoothing):
+    rng = random.Random(order)
+    model = ngramd.train([rng.choices("ab", k=9) for _ in range(300)], order=order)
+
+    def words(most):
+        tokens = ["a", "b", "new", "<s>", "</s>"]
+        return rng.choices(tokens, [8, 8, 1, 2, 2], k=rng.choice([0, 1, rng.randint(0, most)]))
+
+    queries = [
+        {"left": words(12), "right": words(12), "candidates": [words(3) for _ in range(n % 5)]}
+        for n in range(400)
+    ]
+    for bos, eos in (True, True), (True, False), (False, True), (False, False):
+        options = {"smoothing": smoothing, "bos": bos, "eos": eos, "oov_penalty": 0.5}
+        pairs = zip(queries, model.rank(queries, **options), strict=True)
+        found = [(query, candidate) for query, ranked in pairs for candidate in ranked]
+        wholes = [query["left"] + each.text + query["right"] for query, each in found]
+        assert len(found) == 800
+        assert [each.log10_probability for _, each in found] == pytest.approx(
+            model.score(wholes, **options).log10_probability.tolist(), rel=1e-12
+        )
+
+
+def test_a_long_context_is_scored_once_for_all_its_candidates(tiny, monkeypatch):
+    scored, probabilities = [], tiny.scorer.probabilities
+
+    def counting(ids, history):
+        scored.append(len(ids))
+        return probabilities(ids, history)
+
+    monkeypatch.setattr(tiny.scorer, "probabilities", counting)
+    tiny.rank([{"candidates": ["a"] * 1000, "left": "a " * 100_000}])
+    assert 100_000 < sum(scored) < 110_000
+
+
+def test_no_queries_or_no_candidates(tiny):
+    assert tiny.rank([]) == []
+    assert tiny.rank([{"candidates": []}] * 2) == [[], []]
+
+
 def test_batches_keep_their_order_and_ties_theirs(tiny):
     queries = [
         {"left": "a", "candidates": ["a", "c", "b"]},
@@ -46,7 +89,9 @@ def test_batches_keep_their_order_and_ties_theirs(tiny):
 
 def test_parts_are_tokenised_alone(model):
     [[candidate]] = model.rank([{"left": "Owls", "right": "mice.", "candidates": ["hunt"]}])
-    assert candidate.log10_probability == model.score(["owls hunt mice ."]).log10_probability[0]
+    assert candidate.log10_probability == pytest.approx(
+        model.score(["owls hunt mice ."]).log10_probability[0], rel=1e-12
+    )
 
 
 def test_an_unknown_word_does_not_win_because_unk_is_likely():
@@ -81,7 +126,6 @@ def test_long_sentences_do_not_underflow(tiny):
         ("queries", [{"candidates": ["\ud800"]}]),
         ("queries", [{"candidates": ["a"], "context": "b"}]),
         ("queries", [{"candidates": [{"text": "a", "log10_prior": math.nan}]}]),
-        ("queries", [{"candidates": ["a"] * 1000, "left": "a " * 100_000}]),
         ("lm_weight", -1),
         ("word_bonus", 10**400),
         ("oov_penalty", -1),

@@ -1,5 +1,6 @@
 """`ngramd score` and `perplexity`."""
 
+import itertools
 from collections import deque
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 _COLUMNS = ("log10_probability", "perplexity", "tokens", "oov")
 _ROW = "{:.6f}\t{:.6g}\t{}\t{}\t{}"
+_TERM_ROW = "\t{:.6f}\t{}\t{}"
 
 _scoring_options = options.together(
     click.option("--bos/--no-bos", default=None, help="Start each sentence with <s>."),
@@ -112,21 +114,24 @@ def _check_label(label: str | None, reading: "Reading") -> None:
 
 
 def _write_scores(sentences: list[str], scores: "Scores", as_json: bool) -> None:
-    columns = [getattr(scores, name).tolist() for name in _COLUMNS]
+    from ngramd.text.json_rows import json_groups, json_lines
+
+    columns, terms = {name: getattr(scores, name) for name in _COLUMNS}, scores.terms
     if as_json:
-        results = [
-            {"log10_probability": log, "perplexity": each, "tokens": n, "oov": oov, "text": text}
-            for log, each, n, oov, text in zip(*columns, sentences, strict=True)
-        ]
-        for result, terms in zip(results, scores.terms or (), strict=False):
-            result["terms"] = terms
-        write_json(results)
-    elif scores.terms is None:
-        write_lines(map(_ROW.format, *columns, sentences))
+        columns["text"] = sentences
+        if terms is not None:
+            columns["terms"] = json_groups(terms.columns, terms.ends)
+        write_bytes(json_lines(columns, len(sentences)))
+        return
+    rows = map(_ROW.format, *(column.tolist() for column in columns.values()), sentences)
+    if terms is None:
+        write_lines(rows)
     else:
-        term_row = "\t{log10_probability:.6f}\t{ngram_length}\t{token}".format_map
-        rows = zip(map(_ROW.format, *columns, sentences), scores.terms, strict=True)
-        write_lines(line for row, terms in rows for line in [row, *map(term_row, terms)])
+        figures = terms.log10_probability.tolist(), terms.ngram_length.tolist(), terms.token
+        term_rows, lines = map(_TERM_ROW.format, *figures), []
+        for row, count in zip(rows, scores.tokens.tolist(), strict=True):
+            lines += [row, *itertools.islice(term_rows, count)]
+        write_lines(lines)
 
 
 def _score_records(

@@ -64,11 +64,17 @@ def frame(
     field: str = "sentences",
 ) -> Framed:
     """`bos` and `eos` add the markers; None adds those that the model has."""
+    cuts = scorer.tokenizer.cut(sentences, field)
+    return frame_words(scorer, scorer.vocabulary.identify(cuts, scorer.tokenizer), cuts, bos, eos)
+
+
+def frame_words(
+    scorer: Scorer, words: Ids, cuts: Cuts, bos: bool | None, eos: bool | None
+) -> Framed:
+    """As `frame`, given the id of each token of `cuts`."""
     vocabulary = scorer.vocabulary
     add_bos = _adds_marker(bos, scorer.has_bos, "bos", BOS)
     add_eos = _adds_marker(eos, scorer.has_eos, "eos", EOS)
-    cuts = scorer.tokenizer.cut(sentences, field)
-    words = vocabulary.identify(cuts, scorer.tokenizer)
     # A marker that the model lacks is an unknown word like any other.
     if not scorer.has_eos:
         words[words == vocabulary.eos] = ABSENT
@@ -76,13 +82,13 @@ def frame(
     return Framed(*_frame(words, cuts.sentence_ends, *markers, add_bos, add_eos), cuts)
 
 
-def framed_tokens(scorer: Scorer, framed: Framed) -> list[str]:
-    """The text of each id. An unknown word keeps its own."""
-    tokens = scorer.vocabulary.words(framed.ids)
-    if len(framed.unknown):
-        places = np.flatnonzero(framed.ids == scorer.vocabulary.unk)
-        for place, token in zip(places.tolist(), framed.unknown.tolist(), strict=True):
-            tokens[place] = scorer.tokenizer.folded_token(framed.cuts, token)
+def token_texts(scorer: Scorer, ids: Ids, unknown: Ids, cuts: Cuts) -> list[str]:
+    """The text of each id. Each <unk> keeps its own, which is its token in `unknown`."""
+    tokens = scorer.vocabulary.words(ids)
+    if len(unknown):
+        places = np.flatnonzero(ids == scorer.vocabulary.unk).tolist()
+        for place, text in zip(places, scorer.tokenizer.folded_tokens(cuts, unknown), strict=True):
+            tokens[place] = text
     return tokens
 
 

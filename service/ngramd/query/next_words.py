@@ -9,7 +9,7 @@ import numpy as np
 
 from ngramd.errors import InvalidInput
 from ngramd.jit import Floats, Ids
-from ngramd.query.framing import Framed, frame, framed_tokens
+from ngramd.query.framing import Framed, frame, token_texts
 from ngramd.query.scorer import Scorer, Wanted
 from ngramd.store.vocabulary import SYMBOL, UNKNOWN, WORD
 from ngramd.text.prose import last_sentence
@@ -59,7 +59,7 @@ def next_words(
         for word, share in zip(ids.tolist(), shares, strict=True)
     ]
     remaining = max(1 - math.fsum(shares), 0.0) if scorer.normalized else math.nan
-    return NextWords(words, remaining, framed_tokens(scorer, framed))
+    return NextWords(words, remaining, token_texts(scorer, framed.ids, framed.unknown, framed.cuts))
 
 
 def frame_context(scorer: Scorer, context: Sentence, bos: bool | None, prose: bool) -> Framed:

@@ -10,15 +10,15 @@ import numpy as np
 from ngramd.errors import InvalidInput
 from ngramd.jit import Bytes, Floats, Ids, Integers, kernel
 from ngramd.machine import select, u
+from ngramd.query.framing import frame
 from ngramd.query.scorer import Scorer
-from ngramd.query.sentences import BATCH_SENTENCES, refuse_one_string, score_tokens, token_logs
+from ngramd.query.sentences import refuse_one_string, score_tokens, token_logs
+from ngramd.text.batches import batches
 from ngramd.text.prose import split_lines, split_sentences
 from ngramd.text.tokenizer import Sentence
 
 # The columns of a tally, which adds up over sentences. Matches by n-gram length follow them.
 _LOG_KNOWN, _LOG_UNKNOWN, _SENTENCES, _TOKENS, _OOV, _ZEROS, _OVERLAPS, _MATCHES = range(8)
-
-_BATCH_CHARACTERS = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -93,15 +93,15 @@ def document_perplexities(
 
 def running_perplexities(
     scorer: Scorer,
-    batches: Iterable[Iterable[str]],
+    groups: Iterable[Iterable[str]],
     prose: bool = False,
     bos: bool | None = None,
     eos: bool | None = None,
     oov_penalty: float = 0.0,
 ) -> Iterator[tuple[Perplexity, list[Perplexity]]]:
-    """For each batch of documents, the figures of all so far, and of each in the batch."""
+    """For each group of documents, the figures of all so far, and of each in the group."""
     total = np.zeros(_MATCHES + scorer.order)
-    for documents in batches:
+    for documents in groups:
         tallies = _document_tallies(scorer, documents, prose, bos, eos, oov_penalty)
         total += tallies.sum(axis=0)
         yield _figures(total.tolist()), list(map(_figures, tallies.tolist()))
@@ -150,23 +150,10 @@ def _sentence_tallies(
 ) -> Iterator[Floats]:
     refuse_unnormalized(scorer)
     vocabulary = scorer.vocabulary
-    for batch in _batches(sentences):
-        scored = score_tokens(scorer, batch, bos, eos, oov_penalty)
+    for batch in batches(sentences, operator.length_hint):
+        scored = score_tokens(scorer, frame(scorer, batch, bos, eos), oov_penalty)
         ids, ends, logs = scored.framed.ids, scored.framed.ends, token_logs(scorer, scored)
         yield _tally(ids, ends, logs, scored.lengths, vocabulary.bos, vocabulary.unk, scorer.order)
-
-
-def _batches(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
-    """At least one batch. Long sentences make shorter batches, so a stream takes little memory."""
-    batch: list[Sentence] = []
-    size = 0
-    for sentence in sentences:
-        batch.append(sentence)
-        size += operator.length_hint(sentence)
-        if size > _BATCH_CHARACTERS or len(batch) == BATCH_SENTENCES:
-            yield batch
-            batch, size = [], 0
-    yield batch
 
 
 def _figures(tally: list[float]) -> Perplexity:

@@ -4,15 +4,16 @@ import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ngramd.errors import InvalidInput
 from ngramd.jit import Bytes, Floats, Ids, Integers, helper, kernel
 from ngramd.machine import u
-from ngramd.query.framing import Framed, frame, framed_tokens
+from ngramd.query.framing import Framed, frame, token_texts
 from ngramd.query.scorer import Scorer
+from ngramd.query.terms import Terms
 from ngramd.text.cutting import Cuts
 from ngramd.text.tokenizer import Sentence
 
@@ -29,7 +30,7 @@ class Scores:
     log10_probability: Floats
     tokens: Integers
     oov: Integers
-    terms: list[list[dict[str, Any]]] | None = None
+    terms: Terms | None = None
 
     def __len__(self) -> int:
         return len(self.tokens)
@@ -105,8 +106,8 @@ def score(
     threads: int = 1,
 ) -> Scores:
     def score_from(start: int) -> Scores:
-        batch = sentences[start : start + BATCH_SENTENCES]
-        return _scores(scorer, score_tokens(scorer, batch, bos, eos, oov_penalty), detail)
+        framed = frame(scorer, sentences[start : start + BATCH_SENTENCES], bos, eos)
+        return sum_scores(scorer, score_tokens(scorer, framed, oov_penalty), detail)
 
     if not isinstance(sentences, list | tuple):
         refuse_one_string(sentences, "sentences")
@@ -123,7 +124,7 @@ def score(
         np.concatenate([part.log10_probability for part in parts]),
         np.concatenate([part.tokens for part in parts]),
         np.concatenate([part.oov for part in parts]),
-        [terms for part in parts for terms in part.terms or ()] if detail else None,
+        Terms.joined([part.terms for part in parts if part.terms]) if detail else None,
     )
 
 
@@ -132,16 +133,9 @@ def refuse_one_string(items: object, field: str) -> None:
         raise InvalidInput(f"{field} must be a list: put a single one in brackets.", field)
 
 
-def score_tokens(
-    scorer: Scorer,
-    sentences: Sequence[Sentence],
-    bos: bool | None,
-    eos: bool | None,
-    oov_penalty: float,
-) -> Scored:
+def score_tokens(scorer: Scorer, framed: Framed, oov_penalty: float) -> Scored:
     if not 0 <= oov_penalty <= MAX_OOV_PENALTY:
         raise InvalidInput(f"oov_penalty must be from 0 to {MAX_OOV_PENALTY:g}.", "oov_penalty")
-    framed = frame(scorer, sentences, bos, eos)
     return Scored(framed, *scorer.probabilities(framed.ids, framed.history), float(oov_penalty))
 
 
@@ -156,7 +150,7 @@ def token_logs(scorer: Scorer, scored: Scored) -> Floats:
     return logs
 
 
-def _scores(scorer: Scorer, scored: Scored, detail: bool) -> Scores:
+def sum_scores(scorer: Scorer, scored: Scored, detail: bool = False) -> Scores:
     framed, vocabulary = scored.framed, scorer.vocabulary
     logs, tokens, oov = _sum_sentences(
         framed.ids, framed.ends, scored.probabilities, vocabulary.bos, vocabulary.unk
@@ -167,17 +161,14 @@ def _scores(scorer: Scorer, scored: Scored, detail: bool) -> Scores:
     return Scores(logs, tokens, oov, _terms(scorer, scored, tokens) if detail else None)
 
 
-def _terms(scorer: Scorer, scored: Scored, tokens: Integers) -> list[list[dict[str, Any]]]:
+def _terms(scorer: Scorer, scored: Scored, tokens: Integers) -> Terms:
     framed = scored.framed
-    columns = (
-        framed_tokens(scorer, framed),
-        token_logs(scorer, scored).tolist(),
-        scored.lengths.tolist(),
-        (framed.ids == scorer.vocabulary.unk).tolist(),
+    predicted = framed.ids != scorer.vocabulary.bos
+    ids = framed.ids[predicted]
+    return Terms(
+        token_texts(scorer, ids, framed.unknown, framed.cuts),
+        token_logs(scorer, scored)[predicted],
+        scored.lengths[predicted],
+        ids == scorer.vocabulary.unk,
+        np.cumsum(tokens),
     )
-    terms = [
-        {"token": token, "log10_probability": log, "ngram_length": length, "oov": oov}
-        for token, log, length, oov in zip(*columns, strict=True)
-    ]
-    spans = zip(framed.ends.tolist(), tokens.tolist(), strict=True)
-    return [terms[end - count : end] for end, count in spans]

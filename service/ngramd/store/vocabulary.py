@@ -79,8 +79,7 @@ class Vocabulary:
         """The ids of a batch's tokens once folded, or ABSENT."""
         ids, doubtful = look_up(self.table, cuts)
         if len(doubtful) and tokenizer.folds:
-            folded = [tokenizer.folded_token(cuts, token) for token in doubtful.tolist()]
-            ids[doubtful] = self.find(folded)
+            ids[doubtful] = self.find(tokenizer.folded_tokens(cuts, doubtful))
         return ids
 
     def starting_with(self, prefix: str) -> range:

@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from ngramd.errors import InvalidInput
+from ngramd.jit import Ids
 from ngramd.text.cutting import GIVEN_TOKEN, HAN, PADDING, SENTENCE_END, Cuts, character_kinds, cut
 
 BOS, EOS, UNK = "<s>", "</s>", "<unk>"
@@ -75,13 +76,17 @@ class Tokenizer:
     def split(self, text: str) -> list[str]:
         """The folded tokens of one sentence."""
         cuts = self.cut([text], "text")
-        return [self.folded_token(cuts, token) for token in range(len(cuts.starts))]
+        return self.folded_tokens(cuts, np.arange(len(cuts.starts), dtype=np.int32))
 
-    def folded_token(self, cuts: Cuts, token: int) -> str:
-        """One token of a batch. One that came in a list stays as it is."""
-        start = cuts.starts[token]
-        text = cuts.text[start : cuts.ends[token]].tobytes().decode()
-        return text if start and cuts.text[start - 1] == GIVEN_TOKEN[0] else self.fold(text)
+    def folded_tokens(self, cuts: Cuts, tokens: Ids) -> list[str]:
+        """Some tokens of a batch. One that came in a list stays as it is."""
+        text, folded = cuts.text.data, []
+        for start, end in zip(
+            cuts.starts[tokens].tolist(), cuts.ends[tokens].tolist(), strict=True
+        ):
+            token, is_given = str(text[start:end], "utf-8"), text[start - 1] == GIVEN_TOKEN[0]
+            folded.append(token if is_given else self.fold(token))
+        return folded
 
     def join(self, tokens: Sequence[str]) -> str:
         return ("" if self.name == "characters" else " ").join(tokens)

@@ -6,8 +6,8 @@ from typing import Any
 
 from ngramd.model import LanguageModel, Mixture
 from ngramd.query.perplexity import Perplexity
+from ngramd.text.json_rows import json_groups, json_rows
 from ngramd.text.tokenizer import Sentence
-from ngramd.web.api.responses import rows
 from ngramd.web.api.schemas import SCORE_FIELDS
 from ngramd.web.api.selection import Selection
 from ngramd.web.errors import enforce
@@ -33,13 +33,11 @@ class Queries:
             terms = _count_tokens(chosen.model, sentences)
             enforce(terms, "tokens with detail", "max_rows", self._limits, "sentences")
         scores = chosen.model.score(**asked)
-        self._metrics.count_tokens(
-            chosen.label, sum(scores.tokens.tolist()), sum(scores.oov.tolist())
-        )
+        self._metrics.count_tokens(chosen.label, int(scores.tokens.sum()), int(scores.oov.sum()))
         columns = {name: getattr(scores, name) for name in names if name != "terms"}
         if scores.terms is not None:
-            columns["terms"] = scores.terms
-        return {"results": rows(columns, len(sentences))}
+            columns["terms"] = json_groups(scores.terms.columns, scores.terms.ends)
+        return {"results": json_rows(columns, len(sentences))}
 
     def probability(self, chosen: Selection, asked: Json) -> Json:
         queries = [(query.get("context", ""), query["word"]) for query in asked["queries"]]
@@ -50,7 +48,7 @@ class Queries:
             name: [None] * len(queries) if column is None else column
             for name, column in vars(found).items()
         }
-        return {"results": rows(columns, len(queries))}
+        return {"results": json_rows(columns, len(queries))}
 
     def next(self, chosen: Selection, asked: Json) -> Json:
         self._check_lengths(chosen.model, [asked["context"]], "context")
