@@ -72,8 +72,8 @@ def test_a_long_context_is_scored_once_for_all_its_candidates(tiny, monkeypatch)
 
 
 def test_no_queries_or_no_candidates(tiny):
-    assert tiny.rank([]) == []
-    assert tiny.rank([{"candidates": []}] * 2) == [[], []]
+    assert list(tiny.rank([])) == []
+    assert list(tiny.rank([{"candidates": []}] * 2)) == [[], []]
 
 
 def test_batches_keep_their_order_and_ties_theirs(tiny):
@@ -84,7 +84,7 @@ def test_batches_keep_their_order_and_ties_theirs(tiny):
     ]
     results = tiny.rank(queries, eos=False)
     assert [[candidate.index for candidate in ranked] for ranked in results] == [[1, 2, 0], [], [0]]
-    assert results == [tiny.rank([query], eos=False)[0] for query in queries]
+    assert list(results) == [tiny.rank([query], eos=False)[0] for query in queries]
 
 
 def test_parts_are_tokenised_alone(model):

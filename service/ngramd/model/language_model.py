@@ -13,7 +13,7 @@ from ngramd.query.sentences import Scores, score
 from ngramd.smoothing.choice import SmoothingChoice
 from ngramd.spelling.correction import DEFAULT_MIN_CONFIDENCE, correct, prepare
 from ngramd.spelling.edits import Correction
-from ngramd.spelling.ranking import DEFAULT_OOV_PENALTY, RankedCandidate, rank
+from ngramd.spelling.ranking import DEFAULT_OOV_PENALTY, Rankings, rank
 from ngramd.spelling.segmentation import Segmentation, segment
 from ngramd.text.tokenizer import Sentence, Tokenizer
 
@@ -136,7 +136,7 @@ class LanguageModel(ABC):
         oov_penalty: float = DEFAULT_OOV_PENALTY,
         bos: bool | None = None,
         eos: bool | None = None,
-    ) -> list[list[RankedCandidate]]:
+    ) -> Rankings:
         """Each query's `candidates` for the gap between its `left` and `right`, best first."""
         scorer = self.using(smoothing, order).scorer
         return rank(scorer, queries, lm_weight, word_bonus, oov_penalty, bos, eos)

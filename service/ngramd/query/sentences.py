@@ -4,16 +4,16 @@ import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ngramd.errors import InvalidInput
-from ngramd.jit import Bytes, Floats, Ids, Integers, helper, kernel
+from ngramd.jit import Bytes, Flags, Floats, Ids, Integers, helper, kernel
 from ngramd.machine import u
 from ngramd.query.framing import Framed, frame, token_texts
+from ngramd.query.groups import Groups
 from ngramd.query.scorer import Scorer
-from ngramd.query.terms import Terms
 from ngramd.text.cutting import Cuts
 from ngramd.text.tokenizer import Sentence
 
@@ -21,6 +21,20 @@ BATCH_SENTENCES = 1024  # their text and ids stay in the processor's cache betwe
 MAX_OOV_PENALTY = 1000.0
 
 _NEAR_UNDERFLOW = 1e-100
+
+
+@dataclass(frozen=True, eq=False)
+class Terms(Groups[dict[str, Any]]):
+    """A row for each prediction, in a group for each sentence."""
+
+    token: list[str]
+    log10_probability: Floats
+    ngram_length: Bytes
+    oov: Flags
+
+    def _row(self, *values: Any) -> dict[str, Any]:
+        token, log, length, oov = values
+        return {"token": token, "log10_probability": log, "ngram_length": length, "oov": oov}
 
 
 @dataclass(frozen=True)
@@ -166,9 +180,9 @@ def _terms(scorer: Scorer, scored: Scored, tokens: Integers) -> Terms:
     predicted = framed.ids != scorer.vocabulary.bos
     ids = framed.ids[predicted]
     return Terms(
+        tokens.cumsum(),
         token_texts(scorer, ids, framed.unknown, framed.cuts),
         token_logs(scorer, scored)[predicted],
         scored.lengths[predicted],
         ids == scorer.vocabulary.unk,
-        np.cumsum(tokens),
     )

@@ -1,6 +1,5 @@
 """Ranking a caller's candidates for a gap in a sentence, by Bayes' rule."""
 
-import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 from ngramd.errors import InvalidInput
 from ngramd.jit import Floats, Integers
 from ngramd.query.gaps import Gap, score_fillers
+from ngramd.query.groups import Groups
 from ngramd.query.scorer import Scorer
 from ngramd.text.batches import batches
 from ngramd.text.tokenizer import Sentence
@@ -33,6 +33,20 @@ class RankedCandidate:
     posterior: float
 
 
+@dataclass(frozen=True, eq=False)
+class Rankings(Groups[RankedCandidate]):
+    """A row for each candidate, in a group for each query."""
+
+    index: Integers
+    text: list[Sentence]
+    log10_probability: Floats
+    score: Floats
+    posterior: Floats
+
+    def _row(self, *values: Any) -> RankedCandidate:
+        return RankedCandidate(*values)
+
+
 def rank(
     scorer: Scorer,
     queries: Sequence[Mapping[str, Any]],
@@ -41,7 +55,7 @@ def rank(
     oov_penalty: float = DEFAULT_OOV_PENALTY,
     bos: bool | None = None,
     eos: bool | None = None,
-) -> list[list[RankedCandidate]]:
+) -> Rankings:
     """Each query's candidates, best first, with ties in the order given.
 
     score = lm_weight * log10 P(sentence) + log10_prior + word_bonus * the candidate's tokens
@@ -56,24 +70,21 @@ def rank(
     priors = np.array(given_priors) + word_bonus * lengths
     scores = priors + lm_weight * logs if lm_weight else priors
 
-    texts, sizes = [text for gap in gaps for text in gap.fillers], [len(g.fillers) for g in gaps]
-    owners = np.repeat(np.arange(len(gaps)), sizes)
-    posteriors = _posteriors(scores, priors, owners)
-    order = np.lexsort((-posteriors, -scores, owners))
-    indexes = order - (np.cumsum(sizes) - sizes)[owners]
-    figures = (column[order].tolist() for column in (logs, scores, posteriors))
-    ranked = map(RankedCandidate, indexes.tolist(), [texts[i] for i in order.tolist()], *figures)
-    return [list(itertools.islice(ranked, size)) for size in sizes]
-
-
-def _posteriors(scores: Floats, priors: Floats, owners: Integers) -> Floats:
-    """Where the model rules out all of a query's candidates, their priors decide."""
-    possible = np.bincount(owners, scores > -np.inf) > 0
-    scores = np.where(possible[owners], scores, priors)
-    best = np.full(len(possible), -np.inf)
-    np.maximum.at(best, owners, scores)
-    odds: Floats = 10.0 ** (scores - best[owners])
-    return odds / np.bincount(owners, odds)[owners]
+    sizes = np.array([len(gap.fillers) for gap in gaps], np.int64)
+    owners, ends = np.arange(len(gaps)).repeat(sizes), sizes.cumsum()
+    # Where the model rules out all of a query's candidates, their priors decide.
+    deciding = np.where(np.bincount(owners, scores > -np.inf)[owners], scores, priors)
+    order, firsts = np.lexsort((-deciding, owners)), (ends - sizes)[owners]
+    odds = 10.0 ** (deciding[order] - deciding[order[firsts]])
+    texts = [text for gap in gaps for text in gap.fillers]
+    return Rankings(
+        ends,
+        order - firsts,
+        [texts[candidate] for candidate in order.tolist()],
+        logs[order],
+        scores[order],
+        odds / np.bincount(owners, odds)[owners],
+    )
 
 
 def _parse(query: Mapping[str, Any], priors: list[float]) -> Gap:

@@ -74,13 +74,15 @@ class Queries:
     def rank(self, chosen: Selection, asked: Json) -> Json:
         candidates = sum(len(query["candidates"]) for query in asked["queries"])
         enforce(candidates, "candidates", "max_rows", self._limits, "queries")
-        for query in asked["queries"]:
-            around = [query.get("left", ""), query.get("right", "")]
-            texts = [
-                each if isinstance(each, str) else each["text"] for each in query["candidates"]
-            ]
-            self._check_lengths(chosen.model, around + texts, "queries")
-        return {"results": [{"candidates": ranked} for ranked in chosen.model.rank(**asked)]}
+        texts = [
+            part["text"] if isinstance(part, dict) else part
+            for query in asked["queries"]
+            for part in (query.get("left", ""), query.get("right", ""), *query["candidates"])
+        ]
+        self._check_lengths(chosen.model, texts, "queries")
+        ranked = chosen.model.rank(**asked)
+        groups = json_groups(ranked.columns, ranked.ends)
+        return {"results": json_rows({"candidates": groups}, len(ranked))}
 
     def correct(self, chosen: Selection, asked: Json) -> Json:
         return {"results": chosen.model.correct(**asked)}
