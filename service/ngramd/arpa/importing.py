@@ -21,7 +21,7 @@ from ngramd.text.sources import Part, naming_file
 from ngramd.text.tokenizer import AS_GIVEN, BOS, EOS, UNK, Tokenizer
 from ngramd.training.destination import Destination
 from ngramd.training.job import Budget, Job
-from ngramd.training.lexicon import Lexicon
+from ngramd.training.lexicon import Lexicon, renumber
 from ngramd.training.pipeline import build_model
 from ngramd.training.sources import ENTRIES, Lines, Source
 from ngramd.training.workers import Threads
@@ -99,7 +99,7 @@ class _ArpaFile(Source):
             ends = np.arange(1, possible.sum() + 1, dtype=np.int32)
             yield Lines(ENTRIES, word_ids[spelt[possible]], ends, payloads[possible])
         for n in range(2, self.order + 1):
-            for entries, ids in self._section(n, lambda found: word_ids.take(self._find(found))):
+            for entries, ids in self._section(n, lambda found: self._find(found, word_ids)):
                 yield Lines(ENTRIES, ids, entries.words.sentence_ends, entries.payloads)
         self._sections.finish()
         self._spellings, self._unigrams = Lexicon(), []  # later stages need the memory
@@ -128,13 +128,14 @@ class _ArpaFile(Source):
                 "ignored; the model may have been cut down from a higher order."
             )
 
-    def _find(self, entries: Entries) -> Ids:
+    def _find(self, entries: Entries, word_ids: Ids) -> Ids:
         ids = look_up(self._spellings.table, entries.words)[0]
         if len(ids) and ids.min() == ABSENT:
             token = int(ids.argmin())
             start, end = entries.words.starts[token], entries.words.ends[token]
             word = entries.run.text[start:end].decode()
             raise bad_entry(entries.run, start, f"has the word {word[:40]!r}, which no 1-gram has")
+        renumber(ids, word_ids)
         return ids
 
     def _check_markers(self) -> None:

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ngramd.errors import OutOfRoom
-from ngramd.jit import Bytes, Ids
+from ngramd.jit import Bytes, Ids, in_place_kernel
+from ngramd.machine import u
 from ngramd.store.trie import MAX_WORDS
 from ngramd.store.vocabulary import split_words
 from ngramd.store.word_table import WORD_END, WordTable, empty_slots, index_words, intern
@@ -72,6 +73,13 @@ class Lexicon:
             room = 3 * (self.size + words) // 2 + 1
             self._table = WordTable(empty_slots(room), self._table.text, grown(offsets, room))
             index_words(self._table, np.arange(self.size))
+
+
+@in_place_kernel
+def renumber(ids: Ids, new_ids: Ids) -> None:
+    """Replace each id by its new one. NumPy would first widen them all, holding the GIL."""
+    for index in range(u(len(ids))):
+        ids[index] = new_ids[u(ids[index])]
 
 
 def grown(array: NDArray[Any], rows: int) -> NDArray[Any]:

@@ -14,6 +14,7 @@ from ngramd.jit import Ids, Integers, helper, in_place_kernel, kernel
 from ngramd.machine import select, u
 from ngramd.training.encoding import Encoded, SavedLines
 from ngramd.training.job import Job, Report
+from ngramd.training.lexicon import renumber
 from ngramd.training.scratch import Saved
 from ngramd.training.sources import ENTRIES, LISTED_COUNTS, SENTENCES
 from ngramd.training.spill import Spill, Spilled
@@ -135,7 +136,8 @@ def _ngram_records(
 
 
 def _records(block: SavedLines, word_ids: Ids, markers: Markers, layout: Layout) -> Iterator[Ids]:
-    ids, ends, order = word_ids.take(block.ids.load()), block.ends.load(), layout.order
+    ids, ends, order = block.ids.load(), block.ends.load(), layout.order
+    renumber(ids, word_ids)
     if block.kind == SENTENCES:
         stream = _mark_sentences(ids, ends, markers.bos, markers.eos, markers.unk, order)
         for first in range(0, len(stream) - order, _SLICE):
