@@ -52,6 +52,15 @@ def test_composed_and_decomposed_text_give_the_same_tokens(tokenizer, text):
     assert all(unicodedata.is_normalized("NFC", token) for token in tokenizer.split(decomposed))
 
 
+@pytest.mark.parametrize("tokenizer", [WORDS, WHITESPACE, CHARACTERS], ids=str)
+def test_tokens_do_not_depend_on_where_the_text_starts(tokenizer):
+    """Text is cut 64 bytes at a time, and any character may straddle two such spans."""
+    text = "Don’t 3.14 <unk>é\u0301猫👍🏽\u00a0" + "long" * 40
+    for length in range(1, 130):
+        lead = "x" * length + " "
+        assert tokenizer.split(lead + text) == tokenizer.split(lead) + tokenizer.split(text)
+
+
 def test_case_can_be_kept():
     assert Tokenizer.for_training("words", True).split("Don’t, ÅSA") == ["Don't", ",", "ÅSA"]
 
