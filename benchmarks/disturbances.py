@@ -5,10 +5,8 @@ import time
 from collections import defaultdict
 from dataclasses import dataclass
 
-import psutil
-
 from ngramd import Model
-from tests.servers import wait_until
+from tests.servers import suspend, wait_until
 
 RECOVERY_SECONDS = 30
 # How long after one worker has switched to a model the others may still serve the old one.
@@ -59,8 +57,7 @@ class WorkerKills(Disturbance):
 
     def cycle(self):
         time.sleep(6)
-        self._victim.suspend()  # so that it takes no connection after they are listed
-        wait_until(lambda: self._victim.status() == psutil.STATUS_STOPPED)
+        suspend(self._victim)  # so that it takes no connection after they are listed
         time.sleep(0.1)
         self.cut_ports.update(
             link.raddr.port for link in self._victim.net_connections() if link.raddr

@@ -1,5 +1,6 @@
 """Running a command to its end, and learning what it cost."""
 
+import signal
 import subprocess
 import sys
 import tempfile
@@ -21,6 +22,11 @@ sys.exit(status)
 class Cost(NamedTuple):
     seconds: float
     peak_bytes: int  # resident
+
+
+def heed_ctrl_c():
+    """For `preexec_fn`. Tests that a shell runs in the background would pass on its deafness."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def run_measured(*command):

@@ -37,6 +37,12 @@ def wait_until(condition, timeout=60):
     return value
 
 
+def suspend(process):
+    """Returns once the process has stopped, which takes a moment on a busy machine."""
+    process.suspend()
+    wait_until(lambda: process.status() == psutil.STATUS_STOPPED)
+
+
 @dataclass
 class Reply:
     status: int

@@ -6,11 +6,13 @@ from pathlib import Path
 
 import pytest
 
+from tests.processes import NGRAMD, heed_ctrl_c
+
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 
 
 def start(*arguments):
-    return subprocess.Popen([sys.executable, "-m", "ngramd", *arguments], **PIPES)
+    return subprocess.Popen([*NGRAMD, *arguments], preexec_fn=heed_ctrl_c, **PIPES)
 
 
 def test_help_imports_nothing_heavy():

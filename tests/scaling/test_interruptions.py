@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 import ngramd
-from tests.processes import NGRAMD
+from tests.processes import NGRAMD, heed_ctrl_c
 from tests.servers import wait_until
 
 
@@ -29,9 +29,7 @@ def retrain(corpus, output, **options):
 @pytest.mark.parametrize("files", [".ngramd-*/.ngramd-*/*", ".ngramd-*/[0-9a-f]*"])
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_signal(corpus, old_model, stop, files):
-    process = retrain(
-        corpus, old_model, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-    )
+    process = retrain(corpus, old_model, preexec_fn=heed_ctrl_c)
     wait_until(lambda: list(old_model.parent.glob(files)), timeout=300)
     process.send_signal(stop)
     assert "Traceback" not in process.communicate()[1]

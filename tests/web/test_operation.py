@@ -16,7 +16,7 @@ import pytest
 from ngramd.web.api.endpoints import ENDPOINTS
 from ngramd.web.server import _answering_probes
 from ngramd.web.worker import MAX_CONNECTIONS
-from tests.servers import HOST, free_port, run_ngramd, wait_until
+from tests.servers import HOST, free_port, run_ngramd, suspend, wait_until
 from tests.web.corpora import ARPA, ask, metric, refusal
 
 HEAD = b"POST /v1/perplexity?model=abc HTTP/1.1\r\nHost: x\r\nContent-Type: text/plain\r\n"
@@ -77,7 +77,7 @@ def test_metrics_are_summed_over_workers(server):
     time.sleep(0.1)  # for the earlier tests' last request to be recorded
     before = counts()
     for worker in server.workers():
-        worker.suspend()  # so that the other one answers
+        suspend(worker)  # so that the other one answers
         try:
             ask(server, "score", sentences=["a z", "b"])
         finally:
