@@ -87,7 +87,10 @@ def score_fillers(
     scorer: Scorer, gaps: Sequence[Gap], bos: bool | None, eos: bool | None, oov_penalty: float
 ) -> tuple[Floats, Integers]:
     """For each filler of each gap, its sentence's log10 probability and its own token count."""
-    parts = [part for left, right, fillers in gaps for part in (left, right, *fillers)]
+    parts: list[Sentence] = []
+    for left, right, fillers in gaps:
+        parts += left, right
+        parts += fillers
     sizes = np.array([len(gap.fillers) for gap in gaps], np.int64)
     cuts = scorer.tokenizer.cut(parts, "queries")
     tokens, ends, stretches, lengths = _windows(cuts.sentence_ends, sizes, scorer.order)

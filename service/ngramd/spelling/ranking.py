@@ -20,6 +20,8 @@ LARGEST_NUMBER = 1e100
 
 _QUERY_KEYS = frozenset(("candidates", "left", "right"))
 _CANDIDATE_KEYS = frozenset(("text", "log10_prior"))
+_ONLY_STRINGS = frozenset((str,))
+_LISTS = list, tuple
 _MAPPINGS = dict, Mapping  # the first is told much sooner
 _WINDOW = 50  # about the characters of context that are scored again with each candidate
 
@@ -63,8 +65,7 @@ def rank(
     _number(word_bonus, "word_bonus", "word_bonus")
     if _number(lm_weight, "lm_weight", "lm_weight") < 0:
         raise InvalidInput(f"lm_weight is {lm_weight}: give 0 or more.", "lm_weight")
-    given_priors: list[float] = []
-    gaps = [_parse(query, given_priors) for query in queries]
+    gaps, texts, given_priors = _parse(queries)
     scored = [score_fillers(scorer, batch, bos, eos, oov_penalty) for batch in batches(gaps, _size)]
     logs, lengths = map(np.concatenate, zip(*scored, strict=True))
     priors = np.array(given_priors) + word_bonus * lengths
@@ -76,28 +77,33 @@ def rank(
     deciding = np.where(np.bincount(owners, scores > -np.inf)[owners], scores, priors)
     order, firsts = np.lexsort((-deciding, owners)), (ends - sizes)[owners]
     odds = 10.0 ** (deciding[order] - deciding[order[firsts]])
-    texts = [text for gap in gaps for text in gap.fillers]
     return Rankings(
         ends,
         order - firsts,
-        [texts[candidate] for candidate in order.tolist()],
+        list(map(texts.__getitem__, order.tolist())),
         logs[order],
         scores[order],
         odds / np.bincount(owners, odds)[owners],
     )
 
 
-def _parse(query: Mapping[str, Any], priors: list[float]) -> Gap:
-    """The query's gap. Its candidates' priors are appended to `priors`."""
-    _check_keys(query, "A query", "candidates", _QUERY_KEYS)
-    if not isinstance(query["candidates"], list | tuple):
-        raise InvalidInput("A query's candidates must be a list.", "queries")
-    texts = []
-    for candidate in query["candidates"]:
-        text, prior = (candidate, 0.0) if type(candidate) is str else _candidate(candidate)
-        texts.append(text)
-        priors.append(prior)
-    return Gap(_text(query.get("left", "")), _text(query.get("right", "")), texts)
+def _parse(queries: Sequence[Mapping[str, Any]]) -> tuple[list[Gap], list[Sentence], list[float]]:
+    """Each query's gap, and the text and the prior of every candidate in turn."""
+    gaps: list[Gap] = []
+    texts: list[Sentence] = []
+    priors: list[float] = []
+    for query in queries:
+        _check_keys(query, "A query", "candidates", _QUERY_KEYS)
+        candidates = query["candidates"]
+        if not isinstance(candidates, _LISTS):
+            raise InvalidInput("A query's candidates must be a list.", "queries")
+        own_priors: Sequence[float] = (0.0,) * len(candidates)
+        if not _ONLY_STRINGS.issuperset(map(type, candidates)):
+            candidates, own_priors = zip(*map(_candidate, candidates), strict=True)
+        gaps.append(Gap(_text(query.get("left", "")), _text(query.get("right", "")), candidates))
+        texts += candidates
+        priors += own_priors
+    return gaps, texts, priors
 
 
 def _size(gap: Gap) -> int:
@@ -122,7 +128,7 @@ def _check_keys(given: object, what: str, required: str, known: frozenset[str]) 
 
 def _text(given: object) -> Sentence:
     if isinstance(given, str) or (
-        isinstance(given, list | tuple) and all(isinstance(token, str) for token in given)
+        isinstance(given, _LISTS) and all(isinstance(token, str) for token in given)
     ):
         return given
     raise InvalidInput("A context or candidate must be a string or a list of strings.", "queries")
