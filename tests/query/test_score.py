@@ -68,11 +68,15 @@ def test_terms_show_each_token_in_base_ten(model):
 
 def test_detail_covers_every_sentence_of_a_large_batch(model):
     terms = model.score(["owls"] * BATCH_SENTENCES + ["", "cats"], detail=True).terms
-    assert [[t["token"] for t in each] for each in (terms[-2], terms[-1])] == [
+    assert [[t["token"] for t in each] for each in terms[-2:]] == [
         ["</s>"],
         ["cats", "</s>"],
     ]
     assert len(terms) == BATCH_SENTENCES + 2
+    assert terms[-len(terms)] == terms[0] == next(iter(terms))
+    assert terms.token[terms.ends[-2] :] == ["cats", "</s>"]
+    with pytest.raises(IndexError):
+        terms[len(terms)]
 
 
 def test_a_list_of_tokens_is_used_as_given(model):

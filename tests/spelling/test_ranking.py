@@ -71,9 +71,16 @@ def test_a_long_context_is_scored_once_for_all_its_candidates(tiny, monkeypatch)
     assert 100_000 < sum(scored) < 110_000
 
 
+def test_a_huge_unknown_word_is_read_once_for_all_its_candidates(tiny):
+    """Reading it again for each would take minutes."""
+    ranked = tiny.rank([{"left": "x" * 10**7, "candidates": ["a"] * 10**5}], oov_penalty=1)
+    expected = tiny.score(["x a"]).log10_probability[0] - 10**7
+    assert abs(ranked.log10_probability - expected).max() < 1e-6
+
+
 def test_no_queries_or_no_candidates(tiny):
-    assert list(tiny.rank([])) == []
-    assert list(tiny.rank([{"candidates": []}] * 2)) == [[], []]
+    assert tiny.rank([]) == []
+    assert tiny.rank([{"candidates": []}] * 2) == [[], []]
 
 
 def test_batches_keep_their_order_and_ties_theirs(tiny):
@@ -84,7 +91,7 @@ def test_batches_keep_their_order_and_ties_theirs(tiny):
     ]
     results = tiny.rank(queries, eos=False)
     assert [[candidate.index for candidate in ranked] for ranked in results] == [[1, 2, 0], [], [0]]
-    assert list(results) == [tiny.rank([query], eos=False)[0] for query in queries]
+    assert results == [tiny.rank([query], eos=False)[0] for query in queries]
 
 
 def test_parts_are_tokenised_alone(model):

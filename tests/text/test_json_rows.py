@@ -37,5 +37,10 @@ def test_what_json_lacks_is_null():
     assert parsed(json_rows({"x": np.array([-np.inf, np.nan])}, 2)) == [{"x": None}] * 2
 
 
+def test_a_short_column_is_refused():
+    with pytest.raises(ValueError, match="each row"):
+        json_rows({"x": [1, 2], "y": [1]}, 2)
+
+
 def test_no_columns_give_empty_objects():
     assert parsed(json_rows({}, 2)) == [{}, {}]

@@ -65,13 +65,14 @@ def frame(
 ) -> Framed:
     """`bos` and `eos` add the markers; None adds those that the model has."""
     cuts = scorer.tokenizer.cut(sentences, field)
-    return frame_words(scorer, scorer.vocabulary.identify(cuts, scorer.tokenizer), cuts, bos, eos)
+    words = scorer.vocabulary.identify(cuts, scorer.tokenizer)
+    return Framed(*frame_words(scorer, words, cuts.sentence_ends, bos, eos), cuts)
 
 
 def frame_words(
-    scorer: Scorer, words: Ids, cuts: Cuts, bos: bool | None, eos: bool | None
-) -> Framed:
-    """As `frame`, given the id of each token of `cuts`."""
+    scorer: Scorer, words: Ids, sentence_ends: Ids, bos: bool | None, eos: bool | None
+) -> tuple[Ids, Bytes, Ids, Ids]:
+    """The arrays of a Framed, from the ids of sentences' words. `unknown` indexes `words`."""
     vocabulary = scorer.vocabulary
     add_bos = _adds_marker(bos, scorer.has_bos, "bos", BOS)
     add_eos = _adds_marker(eos, scorer.has_eos, "eos", EOS)
@@ -79,7 +80,7 @@ def frame_words(
     if not scorer.has_eos:
         words[words == vocabulary.eos] = ABSENT
     markers = vocabulary.bos, vocabulary.eos, vocabulary.unk
-    return Framed(*_frame(words, cuts.sentence_ends, *markers, add_bos, add_eos), cuts)
+    return _frame(words, sentence_ends, *markers, add_bos, add_eos)
 
 
 def token_texts(scorer: Scorer, ids: Ids, unknown: Ids, cuts: Cuts) -> list[str]:

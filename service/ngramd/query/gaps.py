@@ -11,10 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ngramd.jit import Floats, Ids, Integers, helper, kernel
-from ngramd.query.framing import frame_words
+from ngramd.query.framing import Framed, frame_words
 from ngramd.query.scorer import Scorer
 from ngramd.query.sentences import score_tokens, sum_scores
-from ngramd.text.cutting import Cuts
 from ngramd.text.tokenizer import Sentence
 
 _TO_THE_END = 1 << 40
@@ -95,10 +94,9 @@ def score_fillers(
     cuts = scorer.tokenizer.cut(parts, "queries")
     tokens, ends, stretches, lengths = _windows(cuts.sentence_ends, sizes, scorer.order)
     words = scorer.vocabulary.identify(cuts, scorer.tokenizer).take(tokens)
-    windows = Cuts(cuts.text, cuts.starts.take(tokens), cuts.ends.take(tokens), ends)
-    framed = frame_words(scorer, words, windows, bos, eos)
-    splits = _split_in_three(framed.ids, framed.ends, words, ends, stretches, scorer.vocabulary.bos)
-    scored = score_tokens(scorer, framed._replace(ends=splits), oov_penalty)
+    ids, history, id_ends, unknown = frame_words(scorer, words, ends, bos, eos)
+    splits = _split_in_three(ids, id_ends, words, ends, stretches, scorer.vocabulary.bos)
+    scored = score_tokens(scorer, Framed(ids, history, splits, tokens[unknown], cuts), oov_penalty)
     before, stretch, after = sum_scores(scorer, scored).log10_probability.reshape(-1, 3).T
     first_fillers = (sizes.cumsum() - sizes).repeat(sizes)
     return (before + after)[first_fillers] + stretch, lengths

@@ -4,7 +4,7 @@ import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar, overload
 
 import numpy as np
 
@@ -17,7 +17,7 @@ Row = TypeVar("Row")
 class Groups(ABC, Generic[Row]):
     """A subclass's fields are columns, as arrays or lists, with every group's rows in turn.
 
-    Indexing and iterating give each group as a list of rows.
+    It reads like a list of groups, each a list of rows.
     """
 
     ends: Integers  # group i ends before row ends[i]
@@ -40,9 +40,20 @@ class Groups(ABC, Generic[Row]):
     def __len__(self) -> int:
         return len(self.ends)
 
-    def __getitem__(self, group: int) -> list[Row]:
-        group = range(len(self))[group]
-        return list(self._rows(slice(self.ends[group - 1] if group else 0, self.ends[group])))
+    @overload
+    def __getitem__(self, group: int) -> list[Row]: ...
+
+    @overload
+    def __getitem__(self, group: slice) -> list[list[Row]]: ...
+
+    def __getitem__(self, group: int | slice) -> list[Row] | list[list[Row]]:
+        if isinstance(group, slice):
+            return [self[each] for each in range(len(self))[group]]
+        end = self.ends[group]
+        return list(self._rows(slice(self.ends[group - 1] if group % len(self) else 0, end)))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Groups | list) and list(self) == list(other)
 
     def __iter__(self) -> Iterator[list[Row]]:
         rows = self._rows(slice(None))

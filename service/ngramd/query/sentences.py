@@ -29,7 +29,7 @@ class Terms(Groups[dict[str, Any]]):
 
     token: list[str]
     log10_probability: Floats
-    ngram_length: Bytes
+    ngram_length: Integers
     oov: Flags
 
     def _row(self, *values: Any) -> dict[str, Any]:
@@ -80,10 +80,11 @@ def _characters(cuts: Cuts, token: int) -> int:
 
 @kernel
 def penalties(cuts: Cuts, unknown: Ids, oov_penalty: float) -> Floats:
-    """The log10 cost of each unknown token."""
-    costs = np.empty(len(unknown))
+    """The log10 cost of each unknown token. One that is listed many times is read only once."""
+    costs, characters = np.empty(len(unknown)), np.zeros(len(cuts.starts), np.int32)
     for index, token in enumerate(unknown):
-        costs[index] = oov_penalty * _characters(cuts, token)
+        characters[token] = characters[token] or _characters(cuts, token)
+        costs[index] = oov_penalty * characters[token]
     return costs
 
 
@@ -183,6 +184,6 @@ def _terms(scorer: Scorer, scored: Scored, tokens: Integers) -> Terms:
         tokens.cumsum(),
         token_texts(scorer, ids, framed.unknown, framed.cuts),
         token_logs(scorer, scored)[predicted],
-        scored.lengths[predicted],
+        scored.lengths[predicted].astype(np.int64),
         ids == scorer.vocabulary.unk,
     )

@@ -130,7 +130,7 @@ def _probe_once(table: WordTable, cuts: Cuts, first: int, ids: Ids, work: Intege
         others[u(count)] = u(first) + index
         is_short = ends[index] - starts[index] < _KEY_BYTES
         is_home = _has_key(table, homes[index], heads[index], tails[index]) & (word != ABSENT)
-        count += not is_short & is_home
+        count += not (is_short & is_home)
     for token in others[:count]:
         ids[token] = _home_slot(table, cuts.text, cuts.starts[token], cuts.ends[token])
         prefetch(table.slots, ids[token])

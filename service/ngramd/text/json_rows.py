@@ -32,7 +32,9 @@ def json_lines(columns: Mapping[str, Any], count: int) -> bytes:
 
 
 def _write(columns: Mapping[str, Any], ends: Integers, separator: int) -> Bytes:
-    # The kernel trusts each column to have an item for each row.
+    rows = ends[-1] if len(ends) else 0
+    if any(len(each) != rows for each in columns.values() if not isinstance(each, orjson.Fragment)):
+        raise ValueError("Each column must have an item for each row.")
     lists = [orjson.dumps(column, option=orjson.OPT_SERIALIZE_NUMPY) for column in columns.values()]
     values = np.frombuffer(b"".join(lists), np.uint8)
     sizes = np.array([len(each) for each in lists], np.int64)

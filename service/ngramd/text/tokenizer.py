@@ -84,8 +84,8 @@ class Tokenizer:
         for start, end in zip(
             cuts.starts[tokens].tolist(), cuts.ends[tokens].tolist(), strict=True
         ):
-            token, is_given = str(text[start:end], "utf-8"), text[start - 1] == GIVEN_TOKEN[0]
-            folded.append(token if is_given else self.fold(token))
+            token = str(text[start:end], "utf-8")
+            folded.append(token if text[start - 1 : start] == GIVEN_TOKEN else self.fold(token))
         return folded
 
     def join(self, tokens: Sequence[str]) -> str:
