@@ -21,7 +21,7 @@ def costs_for(vocabulary, typed_words):
     """For each typed word, the cost of each candidate."""
     scorer = ngramd.train([vocabulary], order=1).scorer
     index, spellings, count = build_index(scorer), spell(typed_words), len(typed_words)
-    typed = Typed(spellings, sounds_of(spellings), np.zeros(count, bool), np.full(count, -99.0))
+    typed = Typed(spellings, sounds_of(spellings), np.full(count, -99.0))
     found = search(index.lexicon, index.suggestible, error_model(), typed)
     return [
         {scorer.vocabulary.word(word): cost for word, cost in zip(*row, strict=True) if cost < 99}

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngramd.jit import Flags, Floats, Ids, Integers, helper, in_place_kernel, kernel
+from ngramd.jit import Bytes, Flags, Floats, Ids, Integers, helper, in_place_kernel, kernel
 from ngramd.spelling.distance import MASKS, count_edits, mark_letters
-from ngramd.spelling.error_model import LONGEST_WORD, ErrorModel, typing_cost
+from ngramd.spelling.error_model import LONGEST_WORD, TRAITS, ErrorModel, typing_cost
 from ngramd.spelling.keys import KIND_BITS, LEAST_COST, MOST_KEYS, make_keys
 from ngramd.spelling.letters import Spellings, letters_of, with_edges
 from ngramd.spelling.lexicon import Lexicon
@@ -37,7 +37,6 @@ class Typed(NamedTuple):
 
     spellings: Spellings
     sounds: Sounds
-    known: Flags
     floors: Floats
 
 
@@ -46,9 +45,11 @@ class Candidates(NamedTuple):
 
     ranks: Ids
     costs: Floats
+    traits: Bytes  # the error model's TRAITS, in a third dimension
 
     def put(self, rows: Flags | Integers, source: "Candidates", source_rows: Integers) -> None:
-        self.ranks[rows], self.costs[rows] = source.ranks[source_rows], source.costs[source_rows]
+        for column, source_column in zip(self, source, strict=True):
+            column[rows] = source_column[source_rows]
 
 
 class _Scratch(NamedTuple):
@@ -57,6 +58,7 @@ class _Scratch(NamedTuple):
     masks: Integers
     seen: Integers  # the latest typed word and rank that were compared, by the rank's low bits
     grid: Floats
+    traits: Bytes
 
 
 def make_suggestible(words: Spellings, sounds: Sounds, ranks: Integers) -> Suggestible:
@@ -68,7 +70,9 @@ def make_suggestible(words: Spellings, sounds: Sounds, ranks: Integers) -> Sugge
 
 
 def no_candidates(words: int) -> Candidates:
-    return Candidates(np.zeros((words, CANDIDATES), np.int32), np.full((words, CANDIDATES), np.inf))
+    shape = words, CANDIDATES
+    traits = np.zeros((*shape, len(TRAITS)), np.uint8)
+    return Candidates(np.zeros(shape, np.int32), np.full(shape, np.inf), traits)
 
 
 def search(
@@ -81,6 +85,7 @@ def search(
         masks=np.empty(MASKS, np.int64),
         seen=np.full(_SEEN_SLOTS, -1),
         grid=np.empty((LONGEST_WORD + 3, LONGEST_WORD + 3)),
+        traits=np.empty(len(TRAITS), np.uint8),
     )
     _search(lexicon, suggestible, errors, typed, scratch, found)
     return found
@@ -125,13 +130,13 @@ def _search(
                     with_edges(typed.spellings, word),
                     count_edits(scratch.masks, len(letters), letters_of(lexicon.spellings, rank)),
                     _likeness(suggestible.sounds[rank], hashes),
-                    typed.known[word],
                     limit,
                     scratch.grid,
+                    scratch.traits,
                 )
                 if cost < limit:
-                    ranks, costs = found.ranks[word], found.costs[word]
-                    floor = max(floor, _keep(lexicon.standing, ranks, costs, rank, cost))
+                    beaten = _keep(lexicon.standing, found, word, rank, cost, scratch.traits)
+                    floor = max(floor, beaten)
 
 
 @helper
@@ -140,17 +145,26 @@ def _likeness(one: Integers, other: Integers) -> int:
 
 
 @helper
-def _keep(standing: Floats, ranks: Ids, costs: Floats, rank: int, cost: float) -> float:
+def _keep(standing: Floats, found: Candidates, row: int, rank: int, cost: float, traits: Bytes) -> float:
     """Put a candidate in its place in a row. Returns the promise that later ones must beat."""
+    ranks, costs = found.ranks[row], found.costs[row]
     for place in range(len(ranks)):
         if ranks[place] == rank and costs[place] < np.inf:
             return -np.inf
     place = len(ranks) - 1
     while place > 0 and standing[ranks[place - 1]] - costs[place - 1] < standing[rank] - cost:
         ranks[place], costs[place] = ranks[place - 1], costs[place - 1]
+        _copy(found.traits[row, place - 1], found.traits[row, place])
         place -= 1
     ranks[place], costs[place] = rank, cost
+    _copy(traits, found.traits[row, place])
     return float(max(standing[ranks[0]] - costs[0] - _SPREAD, standing[ranks[-1]] - costs[-1]))
+
+
+@helper
+def _copy(source: Bytes, target: Bytes) -> None:
+    for i in range(len(source)):
+        target[i] = source[i]
 
 
 @kernel

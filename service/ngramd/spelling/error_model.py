@@ -6,7 +6,7 @@ misspellings (Brill and Moore, 2000). Under them lie costs for slips that happen
 
 import functools
 import itertools
-from importlib import resources
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from ngramd.jit import Bytes, Floats, Ids, helper
 from ngramd.spelling.letters import BASE, EDGE
+from ngramd.spelling.weights import WEIGHTS, read_table
 
 LONGEST_PIECE = 3
 LONGEST_WORD = 40
@@ -31,11 +32,16 @@ NEIGHBOURING_KEY = 2.8
 INSERTED = 3.4
 SUBSTITUTED = 3.8
 
-# These concern the whole word, and were chosen along with the settings in weights.py.
-FURTHER_EDIT = 1.0
-SOUND_ALIKE = (0.0, 0.9, 1.2)  # by likeness
-CHANGED_END = 0.6  # writers seldom get a first letter wrong, or a final s
-WORD_FOR_WORD = 2.5  # the most for one edit that makes another word, as habit makes such slips
+# What is noted of a typed word and a candidate. The first is the cost of the edits, in tenths.
+TRAITS = (
+    "letter_cost",
+    "further_edits",
+    "same_consonants",
+    "homophone",
+    "first_letter",
+    "final_s",
+    "apostrophe",
+)
 
 # Few edits cost less than this, so the search gives up when it has less room for each.
 _CHEAPEST_EDIT = 1.1
@@ -57,26 +63,32 @@ class ErrorModel(NamedTuple):
     substitutions: Floats  # by the two symbols
     longer_piece: NDArray[np.int16]  # by piece and next symbol; 0 is the empty piece, and none
     tenths: Bytes  # the learnt cost times ten, by typed piece and intended piece
+    trait_costs: Floats
 
 
 @functools.cache
 def error_model() -> ErrorModel:
     """The tables, read once."""
+    rows = read_table("edit_costs.tsv")
+    return make_error_model({(intended, typed): float(cost) for intended, typed, cost in rows})
+
+
+def make_error_model(costs: Mapping[tuple[str, str], float]) -> ErrorModel:
+    """The tables for these learnt costs, by intended letters and typed letters."""
     symbols = np.zeros(ord(max(_SYMBOLS)) + 1, np.uint8)
     symbols[[ord(letter) for letter in _SYMBOLS]] = range(len(_SYMBOLS))
     symbols[EDGE] = _SYMBOLS.index(WORD_EDGE)
 
-    table = resources.files("ngramd.spelling").joinpath("edit_costs.tsv").read_text("utf-8")
-    rows = [line.split("\t") for line in table.splitlines() if not line.startswith("#")]
-    prefixes = {text[:end] for row in rows for text in row[:2] for end in range(len(text) + 1)}
+    prefixes = {text[:end] for edit in costs for text in edit for end in range(len(text) + 1)}
     pieces = {text: number for number, text in enumerate(sorted(prefixes))}
     longer_piece = np.zeros((len(pieces), len(_SYMBOLS)), np.int16)
     for text in prefixes - {""}:
         longer_piece[pieces[text[:-1]], _SYMBOLS.index(text[-1])] = pieces[text]
     tenths = np.full((len(pieces), len(pieces)), _UNLISTED, np.uint8)
-    for intended, typed, cost in rows:
-        tenths[pieces[typed], pieces[intended]] = round(10 * float(cost))
-    return ErrorModel(symbols, _substitutions(), longer_piece, tenths)
+    for (intended, typed), cost in costs.items():
+        tenths[pieces[typed], pieces[intended]] = round(10 * cost)
+    trait_costs = np.array([WEIGHTS[trait] for trait in TRAITS]) / WEIGHTS["letter_cost"]
+    return ErrorModel(symbols, _substitutions(), longer_piece, tenths, trait_costs)
 
 
 def _substitutions() -> Floats:
@@ -100,28 +112,37 @@ def typing_cost(
     typed: Ids,
     edits: int,
     likeness: int,
-    typed_a_word: bool,
     limit: float,
     grid: Floats,
+    traits: Bytes,
 ) -> float:
     """The cost of typing one word for another, `edits` away, or infinity if it passes `limit`.
 
     `likeness` is 1 for the same consonant sounds, and HOMOPHONE for the same vowels too.
     Both words come with their edges. `grid` is scratch space, LONGEST_WORD + 3 square.
+    The pair's TRAITS are left in `traits`.
     """
-    changed_ends = int(meant[1] & BASE != typed[1] & BASE)
-    changed_ends += (meant[-2] == ord("s")) != (typed[-2] == ord("s"))
     if likeness == HOMOPHONE:
         edits = 1
-    extras = CHANGED_END * changed_ends + FURTHER_EDIT * max(edits - 1, 0)
-    extras -= SOUND_ALIKE[likeness]
+    traits[1] = max(edits - 1, 0)
+    traits[2], traits[3] = likeness == 1, likeness == HOMOPHONE
+    traits[4] = meant[1] & BASE != typed[1] & BASE
+    traits[5] = (meant[-2] == ord("s")) != (typed[-2] == ord("s"))
+    traits[6] = likeness == HOMOPHONE and _has_apostrophe(meant) > _has_apostrophe(typed)
+    extras = 0.0
+    for trait in range(1, len(TRAITS)):
+        extras += errors.trait_costs[trait] * traits[trait]
     room = limit - extras
     if room <= _CHEAPEST_EDIT * edits * (edits > 1):
         return np.inf
     cost = _cheapest_edits(errors, meant, typed, room, grid)
-    if typed_a_word and edits == 1:
-        cost = min(cost, WORD_FOR_WORD)
+    traits[0] = round(10 * cost)
     return max(cost + extras, 0.0) if 0 < cost < room else np.inf
+
+
+@helper
+def _has_apostrophe(word: Ids) -> bool:
+    return ord("'") in word
 
 
 @helper

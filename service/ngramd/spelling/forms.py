@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngramd.jit import Flags, Ids, Integers
+from ngramd.jit import Flags, Floats, Ids, Integers
 from ngramd.query.scorer import Scorer
 from ngramd.spelling.index import Index
 from ngramd.spelling.letters import Spellings, fold, script, spell
 from ngramd.spelling.lexicon import find_words
+from ngramd.spelling.novelty import log10_new_word_rate, log10_spellings
 from ngramd.spelling.pieces import is_word
 from ngramd.spelling.regional import regional_twins
 from ngramd.store.word_table import ABSENT
@@ -25,7 +26,9 @@ class Forms(NamedTuple):
     capitals: Integers  # 1 if it starts with a capital, 2 if it is all capitals
     words: list[str]  # folded; empty for what is no word
     spellings: Spellings  # of `words`
+    lengths: Integers
     ranks: Integers  # ABSENT if unknown or not open
+    log10_frequency: Floats  # for a new word, as its spelling suggests
     twins: Integers  # the rank of its spelling in another region, or ABSENT
     ids: Ids  # ABSENT for a symbol that the model does not know, which is passed over
 
@@ -37,7 +40,8 @@ def identify_forms(
     words = [_open_word(piece, scripts) for piece in pieces]
     words = ["" if word.removesuffix("'s") in ignored else word for word in words]
     spellings = spell(words)
-    is_open = np.diff(spellings.starts) > 1
+    lengths = spellings.starts[1:] - spellings.starts[:-1] - 1
+    is_open = lengths > 0
     ranks = np.where(is_open, find_words(index.lexicon, spellings), ABSENT)
     ids = _token_ids(scorer, pieces)
 
@@ -62,7 +66,10 @@ def identify_forms(
         if len(pieces[form]) > 1 or pieces[form].isalnum():
             ids[form] = scorer.vocabulary.unk
     capitals = np.array([piece[0].isupper() + piece.isupper() for piece in pieces])
-    return Forms(is_open, capitals, words, spellings, ranks, twins, ids)
+    rate = log10_new_word_rate(index.lexicon)
+    novel = rate + log10_spellings(index.letter_counts, spellings)
+    frequencies = np.where(ranks != ABSENT, index.lexicon.log10_frequency[ranks], novel)
+    return Forms(is_open, capitals, words, spellings, lengths, ranks, frequencies, twins, ids)
 
 
 def _open_word(piece: str, scripts: set[str]) -> str:

@@ -14,19 +14,18 @@ from ngramd.spelling.candidates import (
     make_suggestible,
     no_candidates,
     search,
-    suspicion,
 )
-from ngramd.spelling.error_model import error_model
+from ngramd.spelling.error_model import ErrorModel, error_model
 from ngramd.spelling.letters import fold, script, spell
 from ngramd.spelling.lexicon import Lexicon, make_lexicon
-from ngramd.spelling.novelty import count_letters
+from ngramd.spelling.novelty import count_affixes, count_letters
 from ngramd.spelling.pieces import is_word
 from ngramd.spelling.sounds import sounds_of
 from ngramd.store.word_table import ABSENT
 from ngramd.text.tokenizer import MARKERS
 
 # Context can make up for this much less promise than the typed word has, in log10.
-KNOWN_WORD_MARGIN = 3.5
+KNOWN_WORD_MARGIN = 4.5
 
 _SUGGESTIBLE_WORDS = 200_000
 _COMMON_WORDS = 30_000
@@ -40,15 +39,15 @@ class Index(NamedTuple):
     lexicon: Lexicon
     suggestible: Suggestible
     common: Candidates  # for the first ranks, which are most of any text
-    suspicion: Floats  # by rank, of being a typo in the training text
-    vouched: Flags  # by rank: whether a word list clears it of that
+    listed: Flags  # by rank: whether a word list gave it, so that it is no typo
     names: Flags  # by rank: whether it is usually written with a capital
     capitalised: Ids  # by rank: the id of `The` if the model tells it from `the`, else its id
     letter_counts: Integers
+    affix_counts: Integers
     scripts: Ids  # a letter of each of the model's alphabets
 
 
-def build_index(scorer: Scorer) -> Index:
+def build_index(scorer: Scorer, errors: ErrorModel | None = None) -> Index:
     vocabulary, frequencies = scorer.vocabulary.words(), scorer.frequencies()
     commonest: dict[str, int] = {}
     for word in np.argsort(-frequencies, kind="stable").tolist():
@@ -59,28 +58,26 @@ def build_index(scorer: Scorer) -> Index:
 
     ranks = np.flatnonzero([is_word(word) for word in words])[:_SUGGESTIBLE_WORDS]
     spellings = spell([words[rank] for rank in ranks.tolist()])
-    sounds = sounds_of(spellings)
-    suggestible = make_suggestible(spellings, sounds, ranks)
+    suggestible = make_suggestible(spellings, sounds_of(spellings), ranks)
 
-    own = lexicon.log10_frequency[ranks]
-    floors = own - KNOWN_WORD_MARGIN * (ranks < _COMMON_WORDS)
-    typed = Typed(spellings, sounds, np.ones(len(ranks), np.bool_), floors)
-    found = search(lexicon, suggestible, error_model(), typed)
-    suspicions = np.zeros(len(words))
-    suspicions[ranks] = suspicion(lexicon, found, own)
     common = no_candidates(min(len(words), _COMMON_WORDS))
-    common.put(ranks[ranks < _COMMON_WORDS], found, np.flatnonzero(ranks < _COMMON_WORDS))
-    vouched = scorer.from_word_list()[ids]
+    rows = ranks[ranks < _COMMON_WORDS]
+    typed = spell([words[rank] for rank in rows.tolist()])
+    floors = lexicon.log10_frequency[rows] - KNOWN_WORD_MARGIN
+    found = search(
+        lexicon, suggestible, errors or error_model(), Typed(typed, sounds_of(typed), floors)
+    )
+    common.put(rows, found, np.arange(len(rows)))
     capitalised = scorer.vocabulary.find([word.capitalize() for word in words])
     return Index(
         lexicon,
         suggestible,
         common,
-        np.where(vouched, 0.0, suspicions),
-        vouched,
+        scorer.from_word_list()[ids],
         np.array([scorer.vocabulary.display(word).istitle() for word in ids.tolist()], np.bool_),
         np.where(capitalised == ABSENT, ids, capitalised),
         count_letters(spellings),
+        count_affixes(lexicon, ranks),
         _scripts(words[:_COMMON_WORDS], frequencies[ids]),
     )
 

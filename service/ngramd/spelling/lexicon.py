@@ -14,8 +14,10 @@ from ngramd.spelling.tables import (
     make_table,
     places_of,
 )
-from ngramd.spelling.weights import EDITS, RARE, RARE_SUGGESTION
+from ngramd.spelling.weights import LANGUAGE, WEIGHTS
 from ngramd.store.word_table import ABSENT
+
+_RARE = -5.0
 
 
 class Lexicon(NamedTuple):
@@ -32,10 +34,21 @@ def make_lexicon(words: list[str], ids: Ids, frequencies: Floats) -> Lexicon:
     """The lexicon of distinct folded words, given commonest first."""
     spellings = spell(words)
     log10_frequency = np.log10(frequencies)
-    standing = log10_frequency - RARE_SUGGESTION / EDITS * np.maximum(RARE - log10_frequency, 0)
+    standing = log10_frequency + WEIGHTS["rarity"] / LANGUAGE * rarity(log10_frequency)
     ids.flags.writeable = log10_frequency.flags.writeable = standing.flags.writeable = False
     ranks = make_table(hash_words(spellings), np.arange(len(words)))
     return Lexicon(spellings, ids, log10_frequency, standing, ranks)
+
+
+def log10_once(lexicon: Lexicon) -> float:
+    """The frequency of a word seen once, as every vocabulary ends in a long tail of those."""
+    frequencies = lexicon.log10_frequency
+    return float(frequencies[len(frequencies) * 9 // 10]) if len(frequencies) else 0.0
+
+
+def rarity(log10_frequency: Floats) -> Floats:
+    """By how many tenfolds a word is rarer than those that most writers use."""
+    return np.maximum(_RARE - log10_frequency, 0)
 
 
 @kernel

@@ -1,12 +1,14 @@
-"""How likely a word is that the model has never seen: a model of letters, from its vocabulary."""
+"""How likely a word is that the model has never seen: models of letters and of affixes."""
 
 import math
 
 import numpy as np
 
-from ngramd.jit import Floats, Ids, Integers, helper, kernel
-from ngramd.spelling.letters import EDGE, Spellings, with_edges
+from ngramd.jit import Flags, Floats, Ids, Integers, helper, kernel
+from ngramd.spelling.letters import EDGE, Spellings, letters_of, with_edges
+from ngramd.spelling.lexicon import Lexicon, hash_of, log10_once, rank_of
 from ngramd.spelling.tables import EMPTY_HASH, KEY_BITS, VALUE, VALUE_BITS, extend_hash, key_of
+from ngramd.store.word_table import ABSENT
 
 _ORDER = 4
 _MOST_SLOTS = 1 << 20
@@ -14,11 +16,17 @@ _ANY = 0  # in place of a letter: the count of the context itself
 # Each order's counts are smoothed with this many letters drawn from the order below.
 _PRIOR_LETTERS = 20.0
 _UNSEEN_LETTER = 0.02
+# A stem is one of so many commonest words, with at least so many letters.
+_STEMS, _SHORTEST_STEM = 30_000, 3
+_PREFIX, _SUFFIX = 1, 2
 
 
-def log10_new_word_rate(words: int) -> float:
-    """About what share of running text is outside a vocabulary of this size, by Zipf's law."""
-    return math.log10(min(5 / math.sqrt(words + 1), 0.1))
+def log10_new_word_rate(lexicon: Lexicon) -> float:
+    """About what share of running text is outside the vocabulary.
+
+    That is the share of the words seen once (Good and Turing), which by Zipf's law are half of all.
+    """
+    return min(math.log10(max(len(lexicon.ids), 1) / 2) + log10_once(lexicon), -1.0)
 
 
 @kernel
@@ -58,6 +66,49 @@ def log10_letter(counts: Integers, before: Ids, letter: int) -> float:
         probability = (seen + _PRIOR_LETTERS * probability) / (total + _PRIOR_LETTERS)
         context = extend_hash(context, before[-1 - back] if back < len(before) else EDGE)
     return math.log10(probability)
+
+
+@kernel
+def count_affixes(lexicon: Lexicon, ranks: Integers) -> Integers:
+    """How many of the words are each prefix or suffix and a commoner stem, by hash.
+
+    The affix may be a word itself, as in a compound.
+    """
+    counts = np.zeros(min(32 * len(ranks) + 1, _MOST_SLOTS), np.int64)
+    for rank in ranks:
+        letters = letters_of(lexicon.spellings, rank)
+        _add_one(counts, EMPTY_HASH, _ANY)
+        for cut in range(1, len(letters)):
+            if _is_stem(lexicon, letters[cut:], rank):
+                _add_one(counts, hash_of(letters[:cut]), _PREFIX)
+            if _is_stem(lexicon, letters[:cut], rank):
+                _add_one(counts, hash_of(letters[cut:]), _SUFFIX)
+    return counts
+
+
+@kernel
+def log10_derivations(lexicon: Lexicon, counts: Integers, words: Spellings, new: Flags) -> Floats:
+    """The log10 probability that a new word is made as each of these, of a stem and an affix."""
+    totals = np.full(len(new), -np.inf)
+    choices = _count(counts, EMPTY_HASH, _ANY) * _STEMS
+    for word in range(len(new)):
+        letters, alike = letters_of(words, word), 0
+        for cut in range(1, len(letters) * new[word]):
+            # An affix of only one word is a coincidence.
+            if _is_stem(lexicon, letters[cut:], _STEMS):
+                alike += max(_count(counts, hash_of(letters[:cut]), _PREFIX) - 1, 0)
+            if _is_stem(lexicon, letters[:cut], _STEMS):
+                alike += max(_count(counts, hash_of(letters[cut:]), _SUFFIX) - 1, 0)
+        if alike:
+            totals[word] = math.log10(alike / choices)
+    return totals
+
+
+@helper
+def _is_stem(lexicon: Lexicon, letters: Ids, before_rank: int) -> bool:
+    if len(letters) < _SHORTEST_STEM:
+        return False
+    return ABSENT < rank_of(lexicon, letters, hash_of(letters)) < min(before_rank, _STEMS)
 
 
 @helper

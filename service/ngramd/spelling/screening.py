@@ -6,21 +6,20 @@ import numpy as np
 
 from ngramd.jit import Bytes, Flags, Floats, Ids, Integers, kernel
 from ngramd.query.scorer import Scorer
+from ngramd.spelling.features import case_is_telling, of_joining
 from ngramd.spelling.forms import Forms
 from ngramd.spelling.index import Index
 from ngramd.spelling.lattice import Lattice, log10_product, nonzero_probabilities
 from ngramd.spelling.pieces import Pieces
-from ngramd.spelling.readings import Readings, word_weights
-from ngramd.spelling.spacing import STRAY_SPACE, join_words
-from ngramd.spelling.weights import EDITS, KNOWN_WORD, MODEL, PAIRS, RARE
+from ngramd.spelling.readings import Readings
+from ngramd.spelling.spacing import join_words
+from ngramd.spelling.weights import LANGUAGE, weigh
 from ngramd.store.word_table import ABSENT
 
 # A reading stays if, between its neighbours as they were typed, it is this near to the piece as
 # typed, and this near to the best reading, in log10.
-_BEHIND_TYPED = 2.5
-_BEHIND_BEST = 4.0
-# A short word in capitals, among words that are not, is all but surely an acronym.
-_ACRONYM_LETTERS, _ACRONYM = 4, 10
+_BEHIND_TYPED = 1.7
+_BEHIND_BEST = 3.0
 
 
 class _Places(NamedTuple):
@@ -29,7 +28,7 @@ class _Places(NamedTuple):
     form: Integers
     before: Ids
     after: Ids
-    like_name: Integers
+    telling_case: Flags
 
 
 def build_lattice(
@@ -41,15 +40,12 @@ def build_lattice(
     before, after = np.roll(ids, 1), np.roll(ids, -1)
     before[first] = scorer.vocabulary.bos if scorer.has_bos else ABSENT
     after[np.roll(first, -1)] = ABSENT
-    places = _Places(pieces.form, before, after, _look_like_names(pieces, forms, first))
+    places = _Places(pieces.form, before, after, case_is_telling(pieces, forms, first))
     probabilities, _ = nonzero_probabilities(scorer, *_questions(places, readings))
-    piece, reading, weights = _screen(places, readings, probabilities)
+    piece, reading, weights = _screen(places, readings, probabilities, LANGUAGE)
 
-    joins, joined = _joins(index, pieces, forms, first)
-    join_weights = word_weights(index, joined) - EDITS * STRAY_SPACE
-    ranks = forms.ranks[pieces.form]
-    is_common = (ranks != ABSENT) & (index.lexicon.log10_frequency[ranks] > RARE)
-    join_weights -= 2 * KNOWN_WORD * (is_common[joins] & is_common[joins - 1])
+    joins, joined = find_joins(index, pieces, forms, first)
+    join_weights = weigh(of_joining(index, forms.ranks[pieces.form], joins, joined))
     join_tokens = len(readings.tokens) + np.arange(len(joins))
 
     nodes = np.arange(len(ids)) + np.cumsum(first)
@@ -66,16 +62,7 @@ def build_lattice(
     )
 
 
-def _look_like_names(pieces: Pieces, forms: Forms, first: Flags) -> Integers:
-    """How many times over each piece pays a name's cost. None does where all is in capitals."""
-    short = np.diff(forms.spellings.starts) - 1 <= _ACRONYM_LETTERS
-    capitals = np.where(short & (forms.capitals == 2), _ACRONYM, forms.capitals)[pieces.form]
-    small = np.array([form[0].islower() for form in pieces.forms])[pieces.form]
-    has_small = np.bincount(pieces.sentence, small) > 0
-    return np.where(has_small[pieces.sentence] & (capitals > first), capitals, 0)
-
-
-def _joins(index: Index, pieces: Pieces, forms: Forms, first: Flags) -> tuple[Integers, Integers]:
+def find_joins(index: Index, pieces: Pieces, forms: Forms, first: Flags) -> tuple[Integers, Integers]:
     """The pieces that make a word with the piece before, and the ranks of those words."""
     is_open = forms.open[pieces.form]
     pairs = np.flatnonzero(pieces.after_space & ~first & is_open & np.roll(is_open, 1))
@@ -111,7 +98,7 @@ def _questions(places: _Places, readings: Readings) -> tuple[Ids, Bytes]:
 
 @kernel
 def _screen(
-    places: _Places, readings: Readings, probabilities: Floats
+    places: _Places, readings: Readings, probabilities: Floats, language: float
 ) -> tuple[Integers, Integers, Floats]:
     """The piece, reading and weight of each arc that stays, given the answers to _questions."""
     room = len(places.form) + len(probabilities)
@@ -122,13 +109,15 @@ def _screen(
         typed, last = readings.starts[form], readings.starts[form + 1]
         best = -np.inf
         for reading in range(typed, last):
-            name_cost = places.like_name[piece] * readings.name_costs[reading]
-            scores[reading] = own_weights[reading] = readings.weights[reading] - name_cost
+            own_weights[reading] = readings.weights[reading]
+            if reading == typed and places.telling_case[piece]:
+                own_weights[reading] += readings.case_weights[form]
+            scores[reading] = own_weights[reading]
             if last - typed > 1:
                 start = end + (places.before[piece] != ABSENT)
                 end = start + readings.token_ends[reading] - readings.token_starts[reading]
                 end += places.after[piece] != ABSENT
-                scores[reading] += (MODEL + PAIRS) * log10_product(probabilities, start, end)
+                scores[reading] += language * log10_product(probabilities, start, end)
             best = max(best, scores[reading])
         floor = max(scores[typed] - _BEHIND_TYPED, best - _BEHIND_BEST)
         for reading in range(typed, last):

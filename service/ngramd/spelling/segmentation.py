@@ -61,7 +61,7 @@ def _segment_batch(
     line = "\n".join([" ".join(text) for text in unspaced])
     folded, offsets = _fold_in_place(line)
     letters = spell([folded]).letters[1:]
-    rate = log10_new_word_rate(len(index.lexicon.ids))
+    rate = log10_new_word_rate(index.lexicon)
     found = likely_substrings(
         index.lexicon, index.letter_counts, letters, gaps_in(line, offsets), rate
     )

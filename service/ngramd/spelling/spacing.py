@@ -11,9 +11,8 @@ from ngramd.spelling.lexicon import Lexicon, rank_of
 from ngramd.spelling.tables import EMPTY_HASH, extend_hash
 from ngramd.store.word_table import ABSENT
 
-# Edit costs, on the error model's scale.
-MISSING_SPACE = 3.0
-STRAY_SPACE = 2.0
+# In log10. This only chooses among a word's splits, and the best is weighed like any reading.
+_SPACE_COST = 3.0
 
 
 class Splits(NamedTuple):
@@ -41,7 +40,7 @@ def split_words(lexicon: Lexicon, words: Spellings, wanted: Flags) -> Splits:
                 rank = rank_of(lexicon, letters[start:end], hashed)
                 if rank == ABSENT:
                     continue
-                score = lexicon.standing[rank] - MISSING_SPACE + scores[end]
+                score = lexicon.standing[rank] - _SPACE_COST + scores[end]
                 if score > scores[start]:
                     scores[start], parts[start], ends[start] = score, rank, end
         start, written = 0, starts[word]

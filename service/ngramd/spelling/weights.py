@@ -1,27 +1,42 @@
-"""The corrector's scalar settings, in log10 units.
+"""What each feature of a reading adds to its log10 odds. features.py says what they mean."""
 
-They were chosen for the likelihood of the right words in the jfleg and holbrook sets and in clean
-Wikipedia text, which also makes the probabilities fit to use as thresholds.
-"""
+from collections.abc import Mapping
+from importlib import resources
+from typing import Any
 
-# How much each source of evidence counts. A model is too sure of its long n-grams outside its
-# own kind of text, so the probability given one word of context has a say as well.
-MODEL = 0.69
-PAIRS = 0.25
-FREQUENCY = -0.19
-EDITS = 0.82
+import numpy as np
+from numpy.typing import NDArray
 
-# The price of changing a word, and the extra for one of up to three letters.
-NEW_WORD = 1.0
-KNOWN_WORD = 1.5
-SHORT_WORD = 1.5
-# Taken off a known word's price for each tenfold by which the word's count passes WELL_ATTESTED.
-ATTESTED_WORD = 0.7
-WELL_ATTESTED = 5000
-# A word of the training text that is no commoner than typos of some other word is probably one.
-SUSPECTED_TYPO = 0.8
-# The price of changing a word with a capital inside a sentence.
-NAME = 1.0
-# The price of each tenfold by which a suggestion is rarer than RARE, or for a name, UNCOMMON.
-RARE_SUGGESTION = 2.0
-RARE, UNCOMMON = -6.0, -4.4
+from ngramd.jit import Floats
+
+Features = Mapping[str, NDArray[Any]]
+
+
+def read_table(name: str) -> list[list[str]]:
+    """The rows of one of this package's tables."""
+    table = resources.files("ngramd.spelling").joinpath(name).read_text("utf-8")
+    return [line.split("\t") for line in table.splitlines() if not line.startswith("#")]
+
+
+# Lists of misspellings do not show how often one familiar word is written for another. So these
+# alone were chosen on the jfleg and holbrook sets, and the rest were fitted without them.
+CHOSEN = {
+    "any_word": 0.0,
+    "familiar": 0.4,
+    "familiar_and_short": 0.0,
+    "very_common": -0.21,
+    "familiar_letter_cost": 0.19,
+    "familiar_sound": 0.21,
+}
+WEIGHTS = {name: float(weight) for name, weight in read_table("weights.tsv")} | CHOSEN
+
+# A model is too sure of its long n-grams, so the probability given one word has a say as well.
+MODEL, PAIRS = WEIGHTS["model"], WEIGHTS["pairs"]
+LANGUAGE = MODEL + PAIRS
+
+
+def weigh(features: Features) -> Floats:
+    total: Floats = np.zeros(len(next(iter(features.values()))))
+    for name, values in features.items():
+        total += WEIGHTS[name] * values
+    return total

@@ -1,0 +1,106 @@
+"""The evidence for keeping a word and for changing it, apart from the language model's.
+
+Each feature has a weight of the same name. Frequencies and probabilities are in log10.
+"""
+
+import numpy as np
+
+from ngramd.jit import Flags, Floats, Integers
+from ngramd.spelling.candidates import Candidates, suspicion
+from ngramd.spelling.error_model import TRAITS
+from ngramd.spelling.forms import Forms
+from ngramd.spelling.index import Index
+from ngramd.spelling.lexicon import log10_once, rarity
+from ngramd.spelling.novelty import log10_derivations, log10_new_word_rate
+from ngramd.spelling.offers import Offers
+from ngramd.spelling.pieces import Pieces
+from ngramd.spelling.weights import Features
+from ngramd.store.word_table import ABSENT
+
+_SHORT_LETTERS, _ACRONYM_LETTERS = 3, 4
+# A word is wholly familiar once it has been seen ten to this power times.
+_FAMILIAR = 3
+
+
+def of_keeping(index: Index, forms: Forms, found: Candidates) -> Features:
+    """By form: that it is right as it was typed."""
+    lexicon, known = index.lexicon, forms.ranks != ABSENT
+    new, listed = forms.open & ~known, known & index.listed[forms.ranks]
+    spelt = forms.log10_frequency - log10_new_word_rate(lexicon)
+    derived = log10_derivations(lexicon, index.affix_counts, forms.spellings, new)
+    counts, short = _log10_counts(index, forms.ranks), forms.lengths <= _SHORT_LETTERS
+    familiar = _familiarity(counts)
+    return {
+        "known": known,
+        # A word of the training text that is no commoner than typos of another is probably one.
+        "suspected": (known & ~listed) * suspicion(lexicon, found, forms.log10_frequency),
+        "listed": listed * (1 - familiar),
+        "short": short,
+        "familiar": familiar,
+        "familiar_and_short": familiar * short,
+        "very_common": np.maximum(counts - _FAMILIAR, 0),
+        "new": new,
+        "new_spelling": new * spelt,
+        "new_letters": new * forms.lengths,
+        "derived": np.maximum(derived - spelt, 0),
+    }
+
+
+def of_case(index: Index, forms: Forms) -> Features:
+    """By form: that it is right as it was typed, in a place where its case is telling."""
+    known, small = forms.ranks != ABSENT, forms.capitals == 0
+    return {
+        "capital": ~small,
+        "acronym": (forms.capitals == 2) & (forms.lengths <= _ACRONYM_LETTERS),
+        "small_name": small & known & index.names[forms.ranks],
+        "small_new_word": small & forms.open & ~known,
+    }
+
+
+def case_is_telling(pieces: Pieces, forms: Forms, first: Flags) -> Flags:
+    """By piece: whether the writer uses both cases in its sentence, and had the choice here."""
+    capitals = forms.capitals[pieces.form]
+    small = np.array([form[0].islower() for form in pieces.forms])[pieces.form]
+    mixed = (np.bincount(pieces.sentence, small) > 0) & (np.bincount(pieces.sentence, capitals) > 0)
+    return mixed[pieces.sentence] & (small | (capitals > first))
+
+
+def of_changing(index: Index, forms: Forms, offers: Offers) -> Features:
+    """By offer: that it was meant."""
+    frequencies, starts = index.lexicon.log10_frequency, index.lexicon.spellings.starts
+    word, spaces = offers.rarest, offers.lengths - 1 - offers.hyphens
+    whole, split = offers.lengths == 1, offers.lengths > 1
+    traits = dict(zip(TRAITS, offers.traits.T, strict=True))
+    cost = traits["letter_cost"] / 10
+    familiar = _familiarity(_log10_counts(index, forms.ranks))[offers.forms]
+    return traits | {
+        "letter_cost": cost,
+        # Habit, more than the letters, makes a writer put one familiar word for another.
+        "familiar_letter_cost": familiar * cost,
+        "familiar_sound": familiar * (traits["same_consonants"] + 2 * traits["homophone"]),
+        "log_length": whole * np.log(starts[word + 1] - starts[word] - 1),
+        "rarity": rarity(frequencies[word]),
+        "name": whole & index.names[word] & (forms.capitals[offers.forms] == 0),
+        "split": split,
+        "further_spaces": split * (spaces - 1),
+        "commonest_part": split * frequencies[offers.commonest],
+    }
+
+
+def of_joining(index: Index, ranks: Integers, seconds: Integers, joined: Integers) -> Features:
+    """That each of `seconds` and the piece before it are one word. `ranks` are by piece."""
+    familiar = _familiarity(_log10_counts(index, ranks))
+    return {
+        "join": np.ones(len(joined)),
+        "join_familiar": familiar[seconds - 1] * familiar[seconds],
+        "rarity": rarity(index.lexicon.log10_frequency[joined]),
+    }
+
+
+def _log10_counts(index: Index, ranks: Integers) -> Floats:
+    counts: Floats = index.lexicon.log10_frequency[ranks] - log10_once(index.lexicon)
+    return np.maximum(counts, 0) * (ranks != ABSENT)
+
+
+def _familiarity(log10_counts: Floats) -> Floats:
+    return np.minimum(log10_counts / _FAMILIAR, 1)

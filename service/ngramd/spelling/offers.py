@@ -1,0 +1,86 @@
+"""What each distinct piece of a text may stand for: itself, another word, or several words."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ngramd.jit import Bytes, Floats, Ids, Integers
+from ngramd.query.scorer import Scorer
+from ngramd.spelling.candidates import Candidates, Typed, no_candidates, search
+from ngramd.spelling.error_model import TRAITS, ErrorModel
+from ngramd.spelling.forms import Forms
+from ngramd.spelling.index import KNOWN_WORD_MARGIN, Index
+from ngramd.spelling.letters import spell
+from ngramd.spelling.sounds import sounds_of
+from ngramd.spelling.spacing import split_words
+from ngramd.store.word_table import ABSENT
+
+
+class Offers(NamedTuple):
+    """Changes to forms, in any order. `tokens` has each one's ids in turn."""
+
+    forms: Integers
+    lengths: Integers
+    tokens: Ids
+    frequencies: Floats  # log10, of all its words together
+    commonest: Integers  # the rank of its word, or of the commonest of them
+    rarest: Integers
+    hyphens: Integers
+    traits: Bytes
+
+
+def find_candidates(index: Index, errors: ErrorModel, forms: Forms) -> Candidates:
+    common = forms.open & (forms.ranks != ABSENT) & (forms.ranks < len(index.common.ranks))
+    others = np.flatnonzero(forms.open & ~common)
+    found = no_candidates(len(common))
+    found.put(common, index.common, forms.ranks[common])
+    if len(others):
+        spellings = spell([forms.words[form] for form in others.tolist()])
+        floors = forms.log10_frequency[others] - KNOWN_WORD_MARGIN
+        typed = Typed(spellings, sounds_of(spellings), floors)
+        searched = search(index.lexicon, index.suggestible, errors, typed)
+        found.put(others, searched, np.arange(len(others)))
+    for itself in forms.ranks, forms.twins:
+        found.costs[found.ranks == itself[:, None]] = np.inf
+    return found
+
+
+def make_offers(scorer: Scorer, index: Index, forms: Forms, found: Candidates) -> Offers:
+    parts = [_respellings(index, forms, found), *_splits(scorer, index, forms)]
+    return Offers(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _respellings(index: Index, forms: Forms, found: Candidates) -> Offers:
+    used = found.costs < np.inf
+    owners, ranks = np.nonzero(used)[0], found.ranks[used].astype(np.int64)
+    ids = np.where(forms.capitals[owners], index.capitalised[ranks], index.lexicon.ids[ranks])
+    ones, frequencies = np.ones(len(ranks), np.int64), index.lexicon.log10_frequency[ranks]
+    return Offers(owners, ones, ids, frequencies, ranks, ranks, 0 * ones, found.traits[used])
+
+
+def _splits(scorer: Scorer, index: Index, forms: Forms) -> list[Offers]:
+    """Each form as words with spaces between them, and as two words with a hyphen."""
+    ranks, starts = split_words(index.lexicon, forms.spellings, forms.open)
+    lengths = starts[1:] - starts[:-1]
+    split = np.flatnonzero(lengths)
+    starts, lengths, ids = starts[split], lengths[split], index.lexicon.ids[ranks]
+    spaced = Offers(
+        split,
+        lengths,
+        ids,
+        np.add.reduceat(index.lexicon.log10_frequency[ranks], starts),
+        np.minimum.reduceat(ranks, starts),
+        np.maximum.reduceat(ranks, starts),
+        0 * lengths,
+        np.zeros((len(split), len(TRAITS)), np.uint8),
+    )
+
+    hyphen = scorer.vocabulary.find(["-"])[0]
+    two = np.flatnonzero((lengths == 2) & (hyphen != ABSENT))
+    tokens = ids[starts[two, None] + (0, 0, 1)]
+    tokens[:, 1] = hyphen
+    pairs = Offers(*(column[two] for column in spaced))
+    return [
+        spaced,
+        pairs._replace(lengths=pairs.lengths + 1, tokens=tokens.ravel(), hyphens=pairs.hyphens + 1),
+    ]
