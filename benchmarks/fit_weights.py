@@ -81,7 +81,7 @@ def choices_in(
     telling = features.case_is_telling(pieces, forms, first)[:, None]
     keeping = keeping[pieces.form] + telling * matrix(features.of_case(index, forms))[pieces.form]
     changing = matrix(features.of_changing(index, forms, offers))
-    joining = matrix(features.of_joining(index, forms.ranks[pieces.form], seconds, joined))
+    joining = matrix(features.of_joining(index, joined))
 
     words, changes = scorer.vocabulary.words(), defaultdict(list)
     tokens = np.split(offers.tokens, offers.lengths.cumsum())
@@ -157,6 +157,7 @@ def fit(choices: Choices) -> Floats:
         while loss(values + step) > loss(values):
             step /= 2
         values += step
+    print(loss(values),values[-4:])
     return values
 
 
@@ -165,12 +166,14 @@ def all_choices(lists: list[Path], trials: list[tuple[str, str]]) -> Choices:
     distinct = sorted(set(pairs))
     held_out = set(random.Random(0).sample(distinct, len(distinct) // 3))
     errors = make_error_model(learn(set(pairs) - held_out))
-    parts = []
+    parts, indexes = [], {}
     for seed, (model, text) in enumerate(trials):
         scorer = ngramd.load(starter_path() if model == "starter" else model).scorer
         lines = Path(text).read_text(encoding="utf-8").replace("’", "'").splitlines()
         written = list(Writer([pair for pair in pairs if pair in held_out], seed).write(lines))
-        parts.append(choices_in(scorer, build_index(scorer, errors), errors, written))
+        if model not in indexes:
+            indexes[model] = build_index(scorer, errors)
+        parts.append(choices_in(scorer, indexes[model], errors, written))
     return Choices(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -181,7 +184,6 @@ def main() -> None:
     arguments = parser.parse_args()
     # The chosen weights are fitted too, so that they do not sway the others, and then dropped.
     fitted = zip(NAMES, fit(all_choices(arguments.lists, arguments.on)), strict=True)
-    fitted=list(fitted);print(fitted[-6:])
     rows = [f"{name}\t{value:.2f}" for name, value in fitted if name not in weights.CHOSEN]
     Path(weights.__file__).with_suffix(".tsv").write_text("\n".join([HEADER, *rows, ""]))
 

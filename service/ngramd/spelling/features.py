@@ -11,7 +11,7 @@ from ngramd.spelling.error_model import TRAITS
 from ngramd.spelling.forms import Forms
 from ngramd.spelling.index import Index
 from ngramd.spelling.lexicon import log10_once, rarity
-from ngramd.spelling.novelty import log10_derivations, log10_new_word_rate
+from ngramd.spelling.novelty import count_alike
 from ngramd.spelling.offers import Offers
 from ngramd.spelling.pieces import Pieces
 from ngramd.spelling.weights import Features
@@ -26,23 +26,22 @@ def of_keeping(index: Index, forms: Forms, found: Candidates) -> Features:
     """By form: that it is right as it was typed."""
     lexicon, known = index.lexicon, forms.ranks != ABSENT
     new, listed = forms.open & ~known, known & index.listed[forms.ranks]
-    spelt = forms.log10_frequency - log10_new_word_rate(lexicon)
-    derived = log10_derivations(lexicon, index.affix_counts, forms.spellings, new)
-    counts, short = _log10_counts(index, forms.ranks), forms.lengths <= _SHORT_LETTERS
+    alike = np.log10(1 + count_alike(lexicon, index.affix_counts, forms.spellings, new))
+    counts = _log10_counts(index, forms.ranks)
     familiar = _familiarity(counts)
     return {
         "known": known,
         # A word of the training text that is no commoner than typos of another is probably one.
         "suspected": (known & ~listed) * suspicion(lexicon, found, forms.log10_frequency),
         "listed": listed * (1 - familiar),
-        "short": short,
         "familiar": familiar,
-        "familiar_and_short": familiar * short,
+        "familiar_and_short": familiar * (forms.lengths <= _SHORT_LETTERS),
         "very_common": np.maximum(counts - _FAMILIAR, 0),
         "new": new,
-        "new_spelling": new * spelt,
         "new_letters": new * forms.lengths,
-        "derived": np.maximum(derived - spelt, 0),
+        # A new word made as many others are, such as `unfollowed`, and the more so if it is long.
+        "affix": alike,
+        "affix_letters": alike * forms.lengths,
     }
 
 
@@ -87,12 +86,10 @@ def of_changing(index: Index, forms: Forms, offers: Offers) -> Features:
     }
 
 
-def of_joining(index: Index, ranks: Integers, seconds: Integers, joined: Integers) -> Features:
-    """That each of `seconds` and the piece before it are one word. `ranks` are by piece."""
-    familiar = _familiarity(_log10_counts(index, ranks))
+def of_joining(index: Index, joined: Integers) -> Features:
+    """By the rank of the word that two pieces make: that it was meant."""
     return {
         "join": np.ones(len(joined)),
-        "join_familiar": familiar[seconds - 1] * familiar[seconds],
         "rarity": rarity(index.lexicon.log10_frequency[joined]),
     }
 

@@ -77,7 +77,6 @@ def count_affixes(lexicon: Lexicon, ranks: Integers) -> Integers:
     counts = np.zeros(min(32 * len(ranks) + 1, _MOST_SLOTS), np.int64)
     for rank in ranks:
         letters = letters_of(lexicon.spellings, rank)
-        _add_one(counts, EMPTY_HASH, _ANY)
         for cut in range(1, len(letters)):
             if _is_stem(lexicon, letters[cut:], rank):
                 _add_one(counts, hash_of(letters[:cut]), _PREFIX)
@@ -87,21 +86,18 @@ def count_affixes(lexicon: Lexicon, ranks: Integers) -> Integers:
 
 
 @kernel
-def log10_derivations(lexicon: Lexicon, counts: Integers, words: Spellings, new: Flags) -> Floats:
-    """The log10 probability that a new word is made as each of these, of a stem and an affix."""
-    totals = np.full(len(new), -np.inf)
-    choices = _count(counts, EMPTY_HASH, _ANY) * _STEMS
+def count_alike(lexicon: Lexicon, counts: Integers, words: Spellings, new: Flags) -> Integers:
+    """For each new word that is a stem and an affix, how many known words have that affix."""
+    alike = np.zeros(len(new), np.int64)
     for word in range(len(new)):
-        letters, alike = letters_of(words, word), 0
+        letters = letters_of(words, word)
         for cut in range(1, len(letters) * new[word]):
             # An affix of only one word is a coincidence.
             if _is_stem(lexicon, letters[cut:], _STEMS):
-                alike += max(_count(counts, hash_of(letters[:cut]), _PREFIX) - 1, 0)
+                alike[word] += max(_count(counts, hash_of(letters[:cut]), _PREFIX) - 1, 0)
             if _is_stem(lexicon, letters[:cut], _STEMS):
-                alike += max(_count(counts, hash_of(letters[cut:]), _SUFFIX) - 1, 0)
-        if alike:
-            totals[word] = math.log10(alike / choices)
-    return totals
+                alike[word] += max(_count(counts, hash_of(letters[cut:]), _SUFFIX) - 1, 0)
+    return alike
 
 
 @helper

@@ -16,7 +16,7 @@ from ngramd.spelling.index import Index
 from ngramd.spelling.lattice import log10_unknown
 from ngramd.spelling.novelty import log10_new_word_rate
 from ngramd.spelling.offers import find_candidates, make_offers
-from ngramd.spelling.weights import LANGUAGE, WEIGHTS, weigh
+from ngramd.spelling.weights import LANGUAGE, weigh
 from ngramd.store.word_table import ABSENT
 
 # No context is likely to make up for a reading this far behind its form's best.
@@ -39,7 +39,6 @@ def read_forms(scorer: Scorer, index: Index, forms: Forms) -> Readings:
     offers = make_offers(scorer, index, forms, found)
     kept, weights = weigh(of_keeping(index, forms, found)), weigh(of_changing(index, forms, offers))
 
-    kept += WEIGHTS["any_word"]
     known = forms.ranks != ABSENT
     promise = weights + LANGUAGE * offers.frequencies
     rate = log10_new_word_rate(index.lexicon)

@@ -45,7 +45,7 @@ def build_lattice(
     piece, reading, weights = _screen(places, readings, probabilities, LANGUAGE)
 
     joins, joined = find_joins(index, pieces, forms, first)
-    join_weights = weigh(of_joining(index, forms.ranks[pieces.form], joins, joined))
+    join_weights = weigh(of_joining(index, joined))
     join_tokens = len(readings.tokens) + np.arange(len(joins))
 
     nodes = np.arange(len(ids)) + np.cumsum(first)

@@ -21,12 +21,11 @@ def read_table(name: str) -> list[list[str]]:
 # Lists of misspellings do not show how often one familiar word is written for another. So these
 # alone were chosen on the jfleg and holbrook sets, and the rest were fitted without them.
 CHOSEN = {
-    "any_word": 0.0,
-    "familiar": 0.4,
-    "familiar_and_short": 0.0,
-    "very_common": -0.21,
-    "familiar_letter_cost": 0.19,
-    "familiar_sound": 0.21,
+    "familiar": 0.54,
+    "familiar_and_short": 0.45,
+    "very_common": -0.25,
+    "familiar_letter_cost": 0.42,
+    "familiar_sound": 0.15,
 }
 WEIGHTS = {name: float(weight) for name, weight in read_table("weights.tsv")} | CHOSEN
 
