@@ -69,16 +69,15 @@ def choices_in(
     pieces = cut_pieces(texts, sentences)
     forms = identify_forms(scorer, index, pieces.forms, ())
     pieces = pieces.only(forms.ids[pieces.form] != ABSENT)
-    first = np.diff(pieces.sentence, prepend=-1) != 0
     found = find_candidates(index, model, forms)
     offers = make_offers(scorer, index, forms, found)
-    seconds, joined = find_joins(index, pieces, forms, first)
+    seconds, joined = find_joins(index, pieces, forms)
 
     keeping = matrix(features.of_keeping(index, forms, found))
     new = forms.open & (forms.ranks == ABSENT)
     novel = new * (log10_new_word_rate(index.lexicon) - log10_unknown(scorer))
     keeping += matrix({"model": novel, "pairs": novel})
-    telling = features.case_is_telling(pieces, forms, first)[:, None]
+    telling = features.case_is_telling(pieces, forms)[:, None]
     keeping = keeping[pieces.form] + telling * matrix(features.of_case(index, forms))[pieces.form]
     changing = matrix(features.of_changing(index, forms, offers))
     joining = matrix(features.of_joining(index, joined))
@@ -157,7 +156,6 @@ def fit(choices: Choices) -> Floats:
         while loss(values + step) > loss(values):
             step /= 2
         values += step
-    print(loss(values),values[-4:])
     return values
 
 

@@ -13,7 +13,7 @@ from ngramd.spelling.forms import identify_forms
 from ngramd.spelling.lattice import Lattice, search_lattice
 from ngramd.spelling.letters import fold
 from ngramd.spelling.paths import arc_probabilities
-from ngramd.spelling.pieces import Pieces, cut_pieces, find_sentences, words_in
+from ngramd.spelling.pieces import Pieces, cut_pieces, find_sentences, roll, words_in
 from ngramd.spelling.readings import read_forms
 from ngramd.spelling.screening import build_lattice
 from ngramd.spelling.storage import open_index
@@ -67,6 +67,8 @@ def correct(
         if not forms.open.any():
             continue
         lattice = build_lattice(scorer, index, pieces, forms, read_forms(scorer, index, forms))
+        if len(lattice.origins) == len(pieces.form):  # no piece has a second reading
+            continue
         probabilities = arc_probabilities(lattice, search_lattice(scorer, lattice, MODEL, PAIRS))
         for sentence, edit in _find_edits(
             scorer.vocabulary, pieces, lattice, probabilities, suggestions, min_confidence
@@ -96,15 +98,15 @@ def _find_edits(
     last = lattice.arcs_into[nodes + 1] - 1
     has_join = lattice.origins[last] != nodes - 1
     joined = has_join & (probabilities[last] == best)
-    changed &= ~joined | (best > np.roll(best, 1))
-    changed &= ~np.roll(changed & joined, -1)
+    changed &= ~joined | (best > roll(best, 1))
+    changed &= ~roll(changed & joined, -1)
     firsts = np.where(joined, last, typed + 1)
     stops = last + 1 - (has_join & ~joined)
 
     chances, token_starts = probabilities.data, lattice.token_starts.data
     tokens, token_ends = lattice.tokens.data, lattice.token_ends.data
     columns = pieces.sentence, pieces.start, pieces.form, typed, firsts, stops, joined
-    earlier = np.roll(pieces.form, 1)
+    earlier = roll(pieces.form, 1)
     rows = zip(*(column[changed].tolist() for column in (*columns, earlier)), strict=True)
     for sentence, start, form, kept, first, stop, is_join, earlier_form in rows:
         original = pieces.forms[form]

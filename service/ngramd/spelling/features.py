@@ -56,12 +56,12 @@ def of_case(index: Index, forms: Forms) -> Features:
     }
 
 
-def case_is_telling(pieces: Pieces, forms: Forms, first: Flags) -> Flags:
+def case_is_telling(pieces: Pieces, forms: Forms) -> Flags:
     """By piece: whether the writer uses both cases in its sentence, and had the choice here."""
     capitals = forms.capitals[pieces.form]
     small = np.array([form[0].islower() for form in pieces.forms])[pieces.form]
     mixed = (np.bincount(pieces.sentence, small) > 0) & (np.bincount(pieces.sentence, capitals) > 0)
-    return mixed[pieces.sentence] & (small | (capitals > first))
+    return mixed[pieces.sentence] & (small | (capitals > pieces.first))
 
 
 def of_changing(index: Index, forms: Forms, offers: Offers) -> Features:

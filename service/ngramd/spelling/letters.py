@@ -54,7 +54,7 @@ def spell(words: Sequence[str]) -> Spellings:
     """The letters of folded words, none of which holds a line break."""
     points = np.frombuffer("\n".join(["", *words, ""]).encode("utf-32-le"), np.int32)
     letters = np.where(points < _ACCENTS_END, _letter_table().take(points, mode="clip"), points)
-    starts = np.flatnonzero(points == EDGE) + 1
+    starts = (points == EDGE).nonzero()[0] + 1
     # Read-only like the mapped index, so that kernels are compiled once for both.
     letters.flags.writeable = starts.flags.writeable = False
     return Spellings(letters, starts)

@@ -4,17 +4,19 @@ import functools
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ngramd.jit import Flags, Integers
 from ngramd.spelling.error_model import LONGEST_WORD
 from ngramd.text.prose import sentence_spans
 
-# Text with no sentence ends is cut at a space after this many characters, which bounds memory.
+# Text with no sentence ends is cut at a space within this many characters, which bounds memory.
+# A longer run with no space in it is passed over.
 _LONGEST_SENTENCE = 2000
-_STRETCH = re.compile(rf"\S.{{0,{_LONGEST_SENTENCE}}}\S*", re.DOTALL)
+_STRETCH = re.compile(rf"(?<!\S)\S.{{0,{_LONGEST_SENTENCE}}}(?<=\S)(?!\S)", re.DOTALL)
 _MARKS_END = 0x20000
 
 
@@ -35,11 +37,23 @@ class Pieces(NamedTuple):
     start: Integers  # in code points, from the start of the sentence's text
     after_space: Flags  # whether only one plain space parts it from the piece before
 
+    @property
+    def first(self) -> Flags:
+        """Whether each piece starts its sentence."""
+        first: Flags = self.sentence != roll(self.sentence, 1)
+        first[:1] = True
+        return first
+
     def only(self, chosen: Flags) -> "Pieces":
-        after_space = self.after_space & np.roll(chosen, 1)
+        after_space = self.after_space & roll(chosen, 1)
         columns = self.form, self.sentence, self.start
         form, sentence, start = (column[chosen] for column in columns)
         return Pieces(self.forms, form, sentence, start, after_space[chosen])
+
+
+def roll(column: NDArray[Any], places: int) -> NDArray[Any]:
+    """As np.roll, which takes several times as long on a sentence's worth."""
+    return np.concatenate([column[-places:], column[:-places]])
 
 
 def find_sentences(texts: Sequence[str]) -> Iterator[Span]:

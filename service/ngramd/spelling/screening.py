@@ -10,7 +10,7 @@ from ngramd.spelling.features import case_is_telling, of_joining
 from ngramd.spelling.forms import Forms
 from ngramd.spelling.index import Index
 from ngramd.spelling.lattice import Lattice, log10_product, nonzero_probabilities
-from ngramd.spelling.pieces import Pieces
+from ngramd.spelling.pieces import Pieces, roll
 from ngramd.spelling.readings import Readings
 from ngramd.spelling.spacing import join_words
 from ngramd.spelling.weights import LANGUAGE, weigh
@@ -35,16 +35,16 @@ def build_lattice(
     scorer: Scorer, index: Index, pieces: Pieces, forms: Forms, readings: Readings
 ) -> Lattice:
     """A node after each piece, reached by its readings, and by joining it to the piece before."""
-    first = np.diff(pieces.sentence, prepend=-1) != 0
+    first = pieces.first
     ids = forms.ids[pieces.form]
-    before, after = np.roll(ids, 1), np.roll(ids, -1)
+    before, after = roll(ids, 1), roll(ids, -1)
     before[first] = scorer.vocabulary.bos if scorer.has_bos else ABSENT
-    after[np.roll(first, -1)] = ABSENT
-    places = _Places(pieces.form, before, after, case_is_telling(pieces, forms, first))
+    after[roll(first, -1)] = ABSENT
+    places = _Places(pieces.form, before, after, case_is_telling(pieces, forms))
     probabilities, _ = nonzero_probabilities(scorer, *_questions(places, readings))
     piece, reading, weights = _screen(places, readings, probabilities, LANGUAGE)
 
-    joins, joined = find_joins(index, pieces, forms, first)
+    joins, joined = find_joins(index, pieces, forms)
     join_weights = weigh(of_joining(index, joined))
     join_tokens = len(readings.tokens) + np.arange(len(joins))
 
@@ -62,10 +62,10 @@ def build_lattice(
     )
 
 
-def find_joins(index: Index, pieces: Pieces, forms: Forms, first: Flags) -> tuple[Integers, Integers]:
+def find_joins(index: Index, pieces: Pieces, forms: Forms) -> tuple[Integers, Integers]:
     """The pieces that make a word with the piece before, and the ranks of those words."""
     is_open = forms.open[pieces.form]
-    pairs = np.flatnonzero(pieces.after_space & ~first & is_open & np.roll(is_open, 1))
+    pairs = np.flatnonzero(pieces.after_space & ~pieces.first & is_open & roll(is_open, 1))
     ranks = join_words(index.lexicon, forms.spellings, pieces.form[pairs - 1], pieces.form[pairs])
     return pairs[ranks != ABSENT], ranks[ranks != ABSENT]
 

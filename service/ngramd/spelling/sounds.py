@@ -39,12 +39,12 @@ _PRONUNCIATION = [
     (r"oo|ew|u[ei]|u(?=[^aeiou\n]e[ds]?\n)", "U"),
     (r"e(?<!\n.)(?<!\n..)(?=[ds]?\n)", ""),
     (r"y(?<!\n.)", "i"),
-    (r"(.)\1+", r"\1"),
+    (r"(.)(?=\1)", ""),
 ]
 _CONSONANTS = [
     (r"\n[aeiouAEIOURQY]", "\nA"),
     (r"[aeiouAEIOURQYhw](?<!\n.)", ""),
-    (r"(.)\1+", r"\1"),
+    (r"(.)(?=\1)", ""),
 ]
 
 
@@ -53,14 +53,20 @@ class Sounds(NamedTuple):
     hashes: Integers  # two for each word: of its consonants, and of its whole sound
 
 
+_TO_WHOLE, _TO_CONSONANTS = (
+    [(re.compile(pattern), sound) for pattern, sound in rules]
+    for rules in (_PRONUNCIATION, _CONSONANTS)
+)
+
+
 def sounds_of(words: Spellings) -> Sounds:
-    whole = _rewrite(without_accents(words), _PRONUNCIATION)
-    texts = _rewrite(whole, _CONSONANTS), whole
+    whole = _rewrite(without_accents(words), _TO_WHOLE)
+    texts = _rewrite(whole, _TO_CONSONANTS), whole
     consonants, spoken = (spell(text.split("\n")[1:-1]) for text in texts)
     return Sounds(consonants, np.column_stack([hash_words(consonants), hash_words(spoken)]))
 
 
-def _rewrite(text: str, rules: list[tuple[str, str]]) -> str:
+def _rewrite(text: str, rules: list[tuple[re.Pattern[str], str]]) -> str:
     for pattern, sound in rules:
-        text = re.sub(pattern, sound, text)
+        text = pattern.sub(sound, text)
     return text

@@ -35,7 +35,6 @@ LANGUAGE = MODEL + PAIRS
 
 
 def weigh(features: Features) -> Floats:
-    total: Floats = np.zeros(len(next(iter(features.values()))))
-    for name, values in features.items():
-        total += WEIGHTS[name] * values
+    weights = [WEIGHTS[name] for name in features]
+    total: Floats = np.einsum("f,fr->r", weights, np.array(list(features.values()), np.float64))
     return total
