@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from benchmarks.learn_edit_costs import Step, edits_in
 from ngramd.spelling.error_model import LONGEST_PIECE, WORD_EDGE
 
-# Each sentence gets one listed misspelling. These are the shares of its other words that get a new
-# misspelling for each letter, a slip of the finger, and a space too few or too many.
+# Each sentence gets one listed misspelling. The other rates are assumptions: of a new misspelling
+# for each letter past a word's third, and of a slip and of a wrong space for each word.
 NEW_MISSPELLINGS, SLIPS, SPACES = 0.003, 0.003, 0.001
 # The shares of apostrophes left out, and of sentences typed without capitals.
 APOSTROPHES, LOWER_CASE = 0.05, 0.15

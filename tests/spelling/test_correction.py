@@ -153,6 +153,11 @@ def test_long_texts(fix):
         assert fix(f"{word} good mornig") == f"{word} good morning"
 
 
+def test_a_very_long_run_with_no_space_is_passed_over(fix):
+    assert fix("mornig," * 3) == "morning," * 3
+    assert fix("mornig," * 300 + " good mornig") == "mornig," * 300 + " good morning"
+
+
 @pytest.mark.parametrize(
     ("field", "value"),
     [

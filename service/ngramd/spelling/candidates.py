@@ -145,7 +145,9 @@ def _likeness(one: Integers, other: Integers) -> int:
 
 
 @helper
-def _keep(standing: Floats, found: Candidates, row: int, rank: int, cost: float, traits: Bytes) -> float:
+def _keep(
+    standing: Floats, found: Candidates, row: int, rank: int, cost: float, traits: Bytes
+) -> float:
     """Put a candidate in its place in a row. Returns the promise that later ones must beat."""
     ranks, costs = found.ranks[row], found.costs[row]
     for place in range(len(ranks)):

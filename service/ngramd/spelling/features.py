@@ -3,6 +3,8 @@
 Each feature has a weight of the same name. Frequencies and probabilities are in log10.
 """
 
+import math
+
 import numpy as np
 
 from ngramd.jit import Flags, Floats, Integers
@@ -18,8 +20,9 @@ from ngramd.spelling.weights import Features
 from ngramd.store.word_table import ABSENT
 
 _SHORT_LETTERS, _ACRONYM_LETTERS = 3, 4
-# A word is wholly familiar once it has been seen ten to this power times.
+# The log10 of the count from which a word is wholly familiar.
 _FAMILIAR = 3
+_AMPLE_VOCABULARY, _TOY_VOCABULARY = 100_000, 1000
 
 
 def of_keeping(index: Index, forms: Forms, found: Candidates) -> Features:
@@ -29,6 +32,9 @@ def of_keeping(index: Index, forms: Forms, found: Candidates) -> Features:
     alike = np.log10(1 + count_alike(lexicon, index.affix_counts, forms.spellings, new))
     counts = _log10_counts(index, forms.ranks)
     familiar = _familiarity(counts)
+    # A toy has too few words to be mistaken, so it does not count as sparse.
+    words = len(lexicon.ids)
+    sparse = max(math.log10(_AMPLE_VOCABULARY / words), 0) * min(words / _TOY_VOCABULARY, 1)
     return {
         "known": known,
         # A word of the training text that is no commoner than typos of another is probably one.
@@ -39,6 +45,9 @@ def of_keeping(index: Index, forms: Forms, found: Candidates) -> Features:
         "very_common": np.maximum(counts - _FAMILIAR, 0),
         "new": new,
         "new_letters": new * forms.lengths,
+        # A small corpus lacks many words, and above all long ones.
+        "sparse_known": known * sparse,
+        "sparse_letters": new * sparse * forms.lengths,
         # A new word made as many others are, such as `unfollowed`, and the more so if it is long.
         "affix": alike,
         "affix_letters": alike * forms.lengths,
