@@ -49,7 +49,7 @@ def test_capitals_apostrophes_and_spacing_are_the_writers(fix, typed, meant):
         "we went there",
         "she wore a tan cloak",
         "great job 👩\u200d🚀",
-        "see https://gardn.example/windw?q=teh or gardn.org",
+        "open https://gardn.example/windw?q=teh or gardn.org",
         "write to teh.gardn@example.com, @gardn or #gardn",
         "call close_windw(), closeWindw, `windw` or --windw in src/windw",
         "the gar\u00adden is open",

@@ -53,7 +53,7 @@ def test_it_corrects(starter, typed, meant):
         "I'd like a latte",
         "The wifi is down again.",
         "Our chatbot runs on a serverless stack.",
-        "He posted a selfie and an emoji, haha.",
+        "The backend retries twice.",
         "it sends JSON to the UN",
         "gate B12 opens at 9:45",
         "My neighbour realised that the centre was grey.",

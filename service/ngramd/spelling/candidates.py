@@ -48,8 +48,8 @@ class Candidates(NamedTuple):
     traits: Bytes  # the error model's TRAITS, in a third dimension
 
     def put(self, rows: Flags | Integers, source: "Candidates", source_rows: Integers) -> None:
-        for column, source_column in zip(self, source, strict=True):
-            column[rows] = source_column[source_rows]
+        self.ranks[rows], self.costs[rows] = source.ranks[source_rows], source.costs[source_rows]
+        self.traits[rows] = source.traits[source_rows]
 
 
 class _Scratch(NamedTuple):

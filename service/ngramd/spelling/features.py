@@ -39,7 +39,7 @@ def of_keeping(index: Index, forms: Forms, found: Candidates) -> Features:
         "known": known,
         # A word of the training text that is no commoner than typos of another is probably one.
         "suspected": (known & ~listed) * suspicion(lexicon, found, forms.log10_frequency),
-        "listed": listed * (1 - familiar),
+        "listed": listed & (familiar < 1),
         "familiar": familiar,
         "familiar_and_short": familiar * (forms.lengths <= _SHORT_LETTERS),
         "very_common": np.maximum(counts - _FAMILIAR, 0),
@@ -70,7 +70,8 @@ def case_is_telling(pieces: Pieces, forms: Forms) -> Flags:
     capitals = forms.capitals[pieces.form]
     small = np.array([form[0].islower() for form in pieces.forms])[pieces.form]
     mixed = (np.bincount(pieces.sentence, small) > 0) & (np.bincount(pieces.sentence, capitals) > 0)
-    return mixed[pieces.sentence] & (small | (capitals > pieces.first))
+    telling: Flags = mixed[pieces.sentence] & (small | (capitals > pieces.first))
+    return telling
 
 
 def of_changing(index: Index, forms: Forms, offers: Offers) -> Features:
@@ -104,8 +105,8 @@ def of_joining(index: Index, joined: Integers) -> Features:
 
 
 def _log10_counts(index: Index, ranks: Integers) -> Floats:
-    counts: Floats = index.lexicon.log10_frequency[ranks] - log10_once(index.lexicon)
-    return np.maximum(counts, 0) * (ranks != ABSENT)
+    counts = index.lexicon.log10_frequency[ranks] - log10_once(index.lexicon)
+    return np.where(ranks != ABSENT, np.maximum(counts, 0), 0)
 
 
 def _familiarity(log10_counts: Floats) -> Floats:

@@ -79,7 +79,7 @@ def _splits(scorer: Scorer, index: Index, forms: Forms) -> list[Offers]:
     two = np.flatnonzero((lengths == 2) & (hyphen != ABSENT))
     tokens = ids[starts[two, None] + (0, 0, 1)]
     tokens[:, 1] = hyphen
-    pairs = Offers(*(column[two] for column in spaced))
+    pairs = Offers._make(column[two] for column in spaced)
     return [
         spaced,
         pairs._replace(lengths=pairs.lengths + 1, tokens=tokens.ravel(), hyphens=pairs.hyphens + 1),

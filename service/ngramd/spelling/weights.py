@@ -21,11 +21,11 @@ def read_table(name: str) -> list[list[str]]:
 # Lists of misspellings do not show how often one familiar word is written for another. So these
 # alone were chosen on the jfleg and holbrook sets, and the rest were fitted without them.
 CHOSEN = {
-    "familiar": 0.65,
-    "familiar_and_short": 0.58,
-    "very_common": -0.34,
-    "familiar_letter_cost": 0.45,
-    "familiar_sound": 0.16,
+    "familiar": 0.44,
+    "familiar_and_short": 0.53,
+    "very_common": -0.31,
+    "familiar_letter_cost": 0.46,
+    "familiar_sound": 0.14,
 }
 WEIGHTS = {name: float(weight) for name, weight in read_table("weights.tsv")} | CHOSEN
 
