@@ -49,7 +49,7 @@ def test_capitals_apostrophes_and_spacing_are_the_writers(fix, typed, meant):
         "we went there",
         "she wore a tan cloak",
         "great job 👩\u200d🚀",
-        "see https://gardn.example/windw?q=teh or gardn.org",
+        "open https://gardn.example/windw?q=teh or gardn.org",
         "write to teh.gardn@example.com, @gardn or #gardn",
         "call close_windw(), closeWindw, `windw` or --windw in src/windw",
         "the gar\u00adden is open",
@@ -151,6 +151,11 @@ def test_long_texts(fix):
     assert fix("owls hnut mice " * 5000) == "owls hunt mice " * 5000
     for word in "a" * 100_000, "a'" * 50_000, "a\u0301" * 50_000, "a." * 50_000, "`a" * 50_000:
         assert fix(f"{word} good mornig") == f"{word} good morning"
+
+
+def test_a_very_long_run_with_no_space_is_passed_over(fix):
+    assert fix("mornig," * 3) == "morning," * 3
+    assert fix("mornig," * 300 + " good mornig") == "mornig," * 300 + " good morning"
 
 
 @pytest.mark.parametrize(
