@@ -3,7 +3,7 @@ import random
 import pytest
 
 import ngramd
-from ngramd.spelling import batches
+from ngramd.text import batches
 
 
 @pytest.mark.parametrize(
@@ -175,3 +175,8 @@ def test_refusals(model, field, value):
     with pytest.raises(ngramd.InvalidInput) as refusal:
         model.correct(**{"texts": ["owls"], field: value})
     assert refusal.value.field == field
+
+
+def test_no_texts_or_blank_ones(model):
+    assert model.correct([]) == model.segment([]) == []
+    assert [(each.text, each.edits) for each in model.correct(["", " "])] == [("", []), (" ", [])]

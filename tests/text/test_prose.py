@@ -30,8 +30,8 @@ def test_wrapped_lines_are_joined_and_paragraphs_are_not(ending):
 
 
 def test_spans_leave_out_the_space_between_sentences():
-    assert sentence_spans("  Owls\nhunt.  Go!\n\n") == [(2, 12), (14, 17)]
-    assert sentence_spans(" \n\n ") == []
+    assert list(sentence_spans("  Owls\nhunt.  Go!\n\n")) == [(2, 12), (14, 17)]
+    assert list(sentence_spans(" \n\n ")) == []
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import numpy as np
 from ngramd.errors import InvalidInput
 from ngramd.jit import Floats
 from ngramd.query.scorer import Scorer
-from ngramd.spelling.batches import batches, check_texts
+from ngramd.spelling.checks import check_texts
 from ngramd.spelling.edits import Correction, Edit, Suggestion, apply_edits, write_like
 from ngramd.spelling.forms import identify_forms
 from ngramd.spelling.lattice import Lattice, search_lattice
@@ -20,6 +20,7 @@ from ngramd.spelling.storage import open_index
 from ngramd.spelling.weights import MODEL, PAIRS
 from ngramd.store.vocabulary import Vocabulary
 from ngramd.store.word_table import ABSENT
+from ngramd.text.batches import batches
 
 DEFAULT_MIN_CONFIDENCE = 0.3
 OFFSET_UNITS = ("codepoints", "utf16")
@@ -60,7 +61,7 @@ def correct(
         return [Correction(text, []) for text in texts]
     ignored = {fold(word).removesuffix("'s") for word in words_in(" ".join(ignore))}
     edits: list[list[Edit]] = [[] for _ in texts]
-    for sentences in batches(find_sentences(texts), lambda span: span.end - span.start):
+    for sentences in filter(None, batches(find_sentences(texts), lambda s: s.end - s.start)):
         pieces = cut_pieces(texts, sentences)
         forms = identify_forms(scorer, index, pieces.forms, ignored)
         pieces = pieces.only(forms.ids[pieces.form] != ABSENT)

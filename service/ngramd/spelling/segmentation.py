@@ -11,7 +11,7 @@ from ngramd.errors import InvalidInput
 from ngramd.jit import Integers
 from ngramd.query.scorer import Scorer
 from ngramd.query.sentences import score
-from ngramd.spelling.batches import batches, check_texts
+from ngramd.spelling.checks import check_texts
 from ngramd.spelling.index import Index
 from ngramd.spelling.lattice import Lattice, log10_unknown, search_lattice
 from ngramd.spelling.letters import fold, spell
@@ -20,6 +20,7 @@ from ngramd.spelling.paths import best_arcs
 from ngramd.spelling.storage import open_index
 from ngramd.spelling.substrings import gaps_in, likely_substrings
 from ngramd.store.word_table import ABSENT
+from ngramd.text.batches import batches
 
 LONGEST_TEXT = 200_000
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 
 _ASCII_SPACE = " \t\n\r\v\f"
 _CLOSERS = r"""["'’”»›)\]*_]"""
@@ -65,14 +65,12 @@ def split_sentences(text: str) -> list[str]:
     return [unwrap(text[start:end]) for start, end in sentence_spans(text)]
 
 
-def sentence_spans(text: str) -> list[tuple[int, int]]:
+def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
     """Where each sentence starts and ends, without the white space around it."""
-    spans = []
-    for start, end in pairwise([0, *_boundaries(text), len(text)]):
+    for start, end in pairwise(chain([0], _boundaries(text), [len(text)])):
         if sentence := text[start:end].lstrip():
             start = end - len(sentence)
-            spans.append((start, start + len(sentence.rstrip())))
-    return spans
+            yield start, start + len(sentence.rstrip())
 
 
 def last_sentence(text: str) -> str:

@@ -179,7 +179,7 @@ def _prose_sentences(pieces: Iterable[str]) -> Iterator[list[str]]:
         if length > 2 * carried or length > MAX_LINE_CHARACTERS:
             text = "".join(pending)
             # The last boundary may yet move, as it depends on the word that follows it.
-            spans = sentence_spans(text)
+            spans = list(sentence_spans(text))
             yield [unwrap(text[start:end]) for start, end in spans[:-2]]
             pending = [text[spans[-2:][0][0] :] if spans else ""]
             length = carried = len(pending[0])
