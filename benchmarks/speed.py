@@ -68,7 +68,7 @@ def time_threads(bench, sentences):
     halves = [sentences[:half], sentences[half : 2 * half]]
     times = [
         (seconds(lambda t=two: score(t, threads=2)), seconds(score, one))
-        for two, one in [halves, halves[::-1]] * 3
+        for two, one in [halves, halves[::-1]] * 8
     ]
     two, one = (statistics.median(column) / half for column in zip(*times, strict=True))
     yield Row(bench.name, "score, two threads", "library", "batch", two, "one thread", one)
