@@ -1,8 +1,8 @@
 """Short forms of the soak and of the memory check."""
 
 import ngramd
-from benchmarks import shared_memory, soak
-from benchmarks.mixed_load import ENDPOINTS
+from benchmarks.load import shared_memory, soak
+from benchmarks.load.mixed_load import ENDPOINTS
 
 
 def test_answers_stay_right_while_redis_models_and_workers_come_and_go():

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import ngramd
-from benchmarks.mixed_load import serving_afresh
+from benchmarks.load.mixed_load import serving_afresh
 from tests.playground.samples import ARPA, MARKUP, OWLS
 
 _QUIET_BROWSER = [

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 import ngramd
-from benchmarks.mixed_load import serving_afresh
+from benchmarks.load.mixed_load import serving_afresh
 from tests.playground.samples import MARKUP
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import ngramd
-from benchmarks.learn_edit_costs import DISCOUNT, EXTRA_OCCURRENCES, learn
+from benchmarks.fitting.learn_edit_costs import DISCOUNT, EXTRA_OCCURRENCES, learn
 from ngramd.spelling.candidates import Typed, search
 from ngramd.spelling.distance import MASKS, count_edits, mark_letters
 from ngramd.spelling.error_model import error_model

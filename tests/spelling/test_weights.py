@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import ngramd
-from benchmarks.fit_weights import NAMES, Choices, choices_in, fit
-from benchmarks.made_up_errors import Writer
+from benchmarks.fitting.fit_weights import NAMES, Choices, choices_in, fit
+from benchmarks.fitting.made_up_errors import Writer
 from ngramd.spelling.error_model import error_model
 from ngramd.spelling.index import build_index
 from ngramd.spelling.letters import spell

@@ -5,7 +5,7 @@ import itertools
 import pytest
 
 import ngramd
-from benchmarks.fuzz import rewritten
+from benchmarks.fuzzing.readers import rewritten
 from ngramd import UnreadableFile
 from ngramd.store.contents import ARRAY_TYPES
 from ngramd.store.file import FileWriter, map_file

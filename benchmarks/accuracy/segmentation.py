@@ -1,6 +1,6 @@
 """Word F1 of segmentation, beside greedy longest match over the same vocabulary.
 
-    python -m benchmarks.segmentation MODEL TEST [--segmented] [--sentences N]
+    python -m benchmarks.accuracy.segmentation MODEL TEST [--segmented] [--sentences N]
 
 TEST has a sentence a line. Its words are its runs of letters in lower case, or with --segmented
 whatever its spaces part. They are joined with nothing between them and split again.

@@ -1,6 +1,6 @@
 """/v1/score against a bare Flask route over `kenlm`, with one gunicorn worker a side.
 
-    python -m benchmarks.http_speed MODEL.ngram KENLM.binary HELD_OUT.txt
+    python -m benchmarks.speed.over_http MODEL.ngram KENLM.binary HELD_OUT.txt
 
 ngramd runs with its defaults: validation, metrics and the access log are on. The peer has a sync
 worker, which closes each connection, so ngramd is timed both with and without keep-alive. No
@@ -17,8 +17,8 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.http_client import Timings, time_requests
-from benchmarks.workbench import read_lines
+from benchmarks.speed.http_client import Timings, time_requests
+from benchmarks.speed.workbench import read_lines
 from tests.servers import free_port, run_ngramd, run_server
 
 # Sentences in a request, and the share of the text that goes to that size.
@@ -47,9 +47,9 @@ def serving(model, *options):
 
 def serving_kenlm(binary):
     port = free_port()
-    app = f"benchmarks.kenlm_app:create({str(Path(binary).resolve())!r})"
+    app = f"benchmarks.speed.kenlm_app:create({str(Path(binary).resolve())!r})"
     command = [sys.executable, "-m", "gunicorn", app, "--bind", f"127.0.0.1:{port}"]
-    root = Path(__file__).parents[1]
+    root = Path(__file__).parents[2]
     return run_server([*command, "--no-control-socket"], port, ready="/empty", cwd=root)
 
 

@@ -1,6 +1,6 @@
 """Training beside `lmplz` and `build_binary`: uncapped, capped, on Dask, and at ten times the text.
 
-    python -m benchmarks.training_speed CORPUS.txt --kenlm-bin FOLDER --work FOLDER [--scale]
+    python -m benchmarks.speed.training CORPUS.txt --kenlm-bin FOLDER --work FOLDER [--scale]
 
 Both sides read the same tokenised text, may use every core, and are timed as whole commands.
 """
@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import ngramd
-from benchmarks.workbench import ORDER, Workbench
+from benchmarks.speed.workbench import ORDER, Workbench
 from tests.cluster import run_dask
 from tests.processes import NGRAMD, Cost, run_measured
 

@@ -1,6 +1,6 @@
 """Fit the corrector's weights to errors put into clean text.
 
-    python -m benchmarks.fit_weights --lists toefl-spell.tsv wikipedia-common.tsv \
+    python -m benchmarks.fitting.fit_weights --lists toefl-spell.tsv wikipedia-common.tsv \
         --on MODEL TEXT --on MODEL TEXT ...
 
 MODEL is a model file, or `starter`, and TEXT has sentences that it was not trained on, one a line.
@@ -20,8 +20,8 @@ from typing import NamedTuple
 import numpy as np
 
 import ngramd
-from benchmarks.learn_edit_costs import learn, read_pairs
-from benchmarks.made_up_errors import Errors, Writer
+from benchmarks.fitting.learn_edit_costs import learn, read_pairs
+from benchmarks.fitting.made_up_errors import Errors, Writer
 from ngramd.jit import Flags, Floats, Integers
 from ngramd.query.scorer import Scorer
 from ngramd.spelling import features, weights
@@ -37,8 +37,8 @@ from ngramd.starter import starter_path
 from ngramd.store.word_table import ABSENT
 
 HEADER = """\
-# A feature, and its weight in log10. Made by benchmarks/fit_weights.py, from clean text and the
-# lists of misspellings that edit_costs.tsv credits."""
+# A feature, and its weight in log10. Made by benchmarks/fitting/fit_weights.py, from clean text
+# and the lists of misspellings that edit_costs.tsv credits."""
 
 NAMES = list(weights.WEIGHTS)
 NEIGHBOURS = 3

@@ -1,6 +1,6 @@
 """Mixed load on a service of its own, while Redis fails, models change and workers are killed.
 
-    python -m benchmarks.soak [--seconds 300]
+    python -m benchmarks.load.soak [--seconds 300]
 
 Every answer must equal the library's. Only a connection that a killed worker held may fail, and
 the processes that live throughout must not grow after the first quarter, in which their caches
@@ -27,8 +27,8 @@ from unittest import mock
 import psutil
 
 import ngramd
-from benchmarks.disturbances import RedisOutages, Replacements, Visits, WorkerKills
-from benchmarks.mixed_load import (
+from benchmarks.load.disturbances import RedisOutages, Replacements, Visits, WorkerKills
+from benchmarks.load.mixed_load import (
     ENDPOINTS,
     library_answer,
     random_question,

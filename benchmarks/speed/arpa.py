@@ -1,6 +1,6 @@
 """ARPA import, scoring and export, each beside KenLM.
 
-    python -m benchmarks.arpa_speed TRAIN.txt HELD_OUT.txt --kenlm-bin FOLDER
+    python -m benchmarks.speed.arpa TRAIN.txt HELD_OUT.txt --kenlm-bin FOLDER
 
 Both texts must be tokenised already. FOLDER holds `lmplz` and `build_binary`. Commands are timed
 whole, start-up included, and the sides take turns. Each figure is the median of the rounds.

@@ -1,6 +1,6 @@
 """Learn the corrector's table of edit costs from lists of `misspelling<TAB>word` pairs.
 
-    python -m benchmarks.learn_edit_costs toefl-spell.tsv wikipedia-common.tsv \
+    python -m benchmarks.fitting.learn_edit_costs toefl-spell.tsv wikipedia-common.tsv \
         > service/ngramd/spelling/edit_costs.tsv
 
 The method is Brill and Moore's (2000): align each pair, count every piece of up to three
@@ -18,7 +18,7 @@ from ngramd.spelling.error_model import LONGEST_PIECE, WORD_EDGE
 
 HEADER = f"""\
 # Intended letters, typed letters, and -log10 of how often a misspelt word has that edit.
-# "{WORD_EDGE}" is the edge of a word. Made by benchmarks/learn_edit_costs.py from:
+# "{WORD_EDGE}" is the edge of a word. Made by benchmarks/fitting/learn_edit_costs.py from:
 # - TOEFL-Spell, by Michael Flor, Michael Fried and Alla Rozovskaya (CC BY-SA);
 # - the list of common misspellings by Wikipedia's editors, from GNU Aspell's tests (CC BY-SA).
 # This table is shared under the same licence."""

@@ -1,6 +1,6 @@
 """Whether four workers share one copy of a model.
 
-    python -m benchmarks.shared_memory MODEL.ngram TEXT.txt [--seconds 60]
+    python -m benchmarks.load.shared_memory MODEL.ngram TEXT.txt [--seconds 60]
 
 After load on every endpoint, the proportional set size (PSS) of all the service's processes must
 be within the file's size plus 150 MB a worker. The exit status is 1 otherwise. Only pages that
@@ -20,7 +20,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.mixed_load import ENDPOINTS, random_question, random_smoothing, serving_afresh
+from benchmarks.load.mixed_load import ENDPOINTS, random_question, random_smoothing, serving_afresh
 from tests.servers import wait_until
 
 WORKERS = 4

@@ -1,6 +1,6 @@
 """The corrector's accuracy, calibration and speed, beside symspellpy.
 
-    python -m benchmarks.spelling MODEL SET...
+    python -m benchmarks.accuracy.spelling MODEL SET...
 
 MODEL is a model file, or `starter`. A SET is a folder with wrong.txt and right.txt, which hold
 the same sentences with and without their spelling errors, token for token.

@@ -1,6 +1,6 @@
 """What a warm Redis gives a worker that has just started, on /v1/next.
 
-    python -m benchmarks.cache_gain MODEL.ngram HELD_OUT.txt
+    python -m benchmarks.speed.cache_gain MODEL.ngram HELD_OUT.txt
 
 The contexts are the text's commonest words and pairs. Each is asked once for each k, so the
 worker's own cache answers only where two contexts are the same to the model.
@@ -10,9 +10,9 @@ import argparse
 import itertools
 from collections import Counter
 
-from benchmarks.http_client import Timings, time_requests
-from benchmarks.http_speed import serving
-from benchmarks.workbench import read_lines
+from benchmarks.speed.http_client import Timings, time_requests
+from benchmarks.speed.over_http import serving
+from benchmarks.speed.workbench import read_lines
 from tests.servers import run_redis, wait_until
 
 KS = (10, 100, 1000, 5000)

@@ -14,10 +14,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks import chart, http_speed, training_speed
-from benchmarks.features import all_features
-from benchmarks.interfaces import Row, seconds, through_command, through_http, through_library
-from benchmarks.workbench import Workbench, read_lines, tokenize
+from benchmarks.speed import chart, over_http, training
+from benchmarks.speed.features import all_features
+from benchmarks.speed.interfaces import Row, seconds, through_command, through_http, through_library
+from benchmarks.speed.workbench import Workbench, read_lines, tokenize
 from tests.processes import NGRAMD, run_measured
 from tests.servers import run_ngramd
 
@@ -75,7 +75,7 @@ def time_threads(bench, sentences):
 
 
 def time_building(bench):
-    trainings = training_speed.compare(bench)
+    trainings = training.compare(bench)
     for name, ours, theirs in trainings:
         yield Row(bench.name, name, "CLI", "whole", ours, "lmplz, build_binary", theirs)
     model, arpa, binary = (bench.folder / f"timed.{kind}" for kind in ("ngram", "arpa", "binary"))
@@ -110,7 +110,7 @@ def measure(bench, raw, other, parts, pattern):
     if "cli" in parts:
         yield from time_commands(bench, sentences)
     if "flask" in parts:
-        http_speed.print_table(http_speed.measure(bench.model_file(), bench.binary(), sentences))
+        over_http.print_table(over_http.measure(bench.model_file(), bench.binary(), sentences))
     if "building" in parts:
         yield from time_building(bench)
 

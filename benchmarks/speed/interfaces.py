@@ -8,7 +8,7 @@ import statistics
 import time
 from typing import NamedTuple
 
-from benchmarks.http_client import Timings, time_requests
+from benchmarks.speed.http_client import Timings, time_requests
 from tests.processes import NGRAMD, run_measured
 
 ROUNDS = 5

@@ -6,7 +6,7 @@ import string
 from collections import defaultdict
 from collections.abc import Iterator
 
-from benchmarks.learn_edit_costs import Step, edits_in
+from benchmarks.fitting.learn_edit_costs import Step, edits_in
 from ngramd.spelling.error_model import LONGEST_PIECE, WORD_EDGE
 
 # Each sentence gets one listed misspelling. The other rates are assumptions: of a new misspelling

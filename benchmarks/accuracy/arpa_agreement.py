@@ -1,6 +1,6 @@
 """Every ARPA file in a folder against `kenlm` and the backoff formula, and through an export.
 
-    python -m benchmarks.arpa_agreement FOLDER
+    python -m benchmarks.accuracy.arpa_agreement FOLDER
 
 Sentences are strung together from a file's own n-grams, with unknown words among them. The table
 gives the largest difference in a sentence's log10 probability. `kenlm`'s scores for the tokens are

@@ -1,6 +1,6 @@
 """Feed mutated ARPA, count and model files to their readers, with Numba's bounds checks on.
 
-    python -m benchmarks.fuzz SECONDS [--readers arpa counts model description] [--seed N]
+    python -m benchmarks.fuzzing.readers SECONDS [--readers NAME...] [--seed N]
 
 SECONDS is for each reader. A file must be refused with an NgramdError, or give a model that
 answers. Any other is a finding, and is kept in the --findings folder. `model` changes any bytes

@@ -1,6 +1,6 @@
 """Every method's perplexity on WikiText-2, default and tuned, and agreement with KenLM.
 
-    python -m benchmarks.perplexity TRAIN VALID TEST [--lmplz PATH]
+    python -m benchmarks.accuracy.perplexity TRAIN VALID TEST [--lmplz PATH]
 
 With --lmplz, which also needs the `kenlm` module, it fails if the two differ by too much.
 """

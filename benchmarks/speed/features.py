@@ -9,9 +9,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import ngramd
-from benchmarks import peers
-from benchmarks.spelling import symspell
-from benchmarks.workbench import spell_out, tokenize
+from benchmarks.accuracy.spelling import symspell
+from benchmarks.speed import peers
+from benchmarks.speed.workbench import spell_out, tokenize
 
 KENLM, KENLM_LOOP = "kenlm", "kenlm loop"
 GENERATED_TOKENS = 5
