@@ -11,7 +11,7 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from ngramd.resources import cache_folder
+from ngramd.disk_cache import kernel_folder
 
 Bytes = NDArray[np.uint8]
 Ids = NDArray[np.int32]
@@ -23,6 +23,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _IMPORT = re.compile(rb"^from (ngramd\.[\w.]+) import", re.MULTILINE)
+# No kernel takes a function or a constant from these, so editing them makes none stale.
+_NEVER_COMPILED = ("ngramd.disk_cache", "ngramd.errors", "ngramd.pacing", "ngramd.resources")
 
 
 def kernel(function: Function) -> Function:
@@ -48,7 +50,7 @@ def _cached(function: Function, **options: bool) -> Function:
     # Numba's cache misses edits to callees in other files, so the folder's name covers them.
     usual_folder = numba.config.CACHE_DIR
     checked = "-checked" if numba.config.BOUNDSCHECK else ""
-    numba.config.CACHE_DIR = str(cache_folder("kernels") / (_digest(function.__module__) + checked))
+    numba.config.CACHE_DIR = str(kernel_folder(source_digest(function.__module__) + checked))
     try:
         return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS, **options)(function))
     finally:
@@ -56,8 +58,10 @@ def _cached(function: Function, **options: bool) -> Function:
 
 
 @functools.cache
-def _digest(module: str) -> str:
+def source_digest(module: str) -> str:
     """A hash of a module's source and of all that it imports from this package."""
-    source = Path(__file__).parents[1].joinpath(*module.split(".")).with_suffix(".py").read_bytes()
-    imported = "".join(_digest(name.decode()) for name in _IMPORT.findall(source))
+    path = Path(__file__).parents[1].joinpath(*module.split("."))
+    source = (path / "__init__.py" if path.is_dir() else path.with_suffix(".py")).read_bytes()
+    names = [name.decode() for name in _IMPORT.findall(source)]
+    imported = "".join(source_digest(name) for name in names if name not in _NEVER_COMPILED)
     return xxhash.xxh3_64_hexdigest(source + imported.encode())

@@ -1,20 +1,15 @@
-"""What this machine or container lets us use: cores, memory and a cache folder."""
+"""What this machine or container lets us use: cores and memory."""
 
 import ctypes
 import math
 import os
 from pathlib import Path
 
-import platformdirs
 import psutil
 
+from ngramd.disk_cache import cache_folder as cache_folder  # until its importers have moved
+
 _CGROUP = Path("/sys/fs/cgroup")
-
-
-def cache_folder(name: str) -> Path:
-    """A folder for files that can be made again. The caller creates it."""
-    root = os.environ.get("NGRAMD_CACHE_DIR") or platformdirs.user_cache_dir("ngramd")
-    return Path(root) / name
 
 
 def available_cores(cgroup: Path = _CGROUP) -> int:
