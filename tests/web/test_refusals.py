@@ -2,9 +2,13 @@
 
 import json
 import socket
+from types import SimpleNamespace
 
+import flask
 import pytest
 
+from ngramd.web import access
+from ngramd.web.errors import Refusal
 from tests.servers import HOST
 from tests.web.corpora import JSON, KEY, ORIGIN, WITH_KEY, ask, refusal
 
@@ -104,6 +108,21 @@ def test_broken_http_gets_json(server, rest, status):
     assert json.loads(body)["code"] == status
 
 
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("payload", [A, {"text": "a"}, [A], ["a"], ["a", "b"], [["a", "b"]]])
+def test_json_sent_as_text_is_not_scored(server, payload, indent):
+    as_fetch_sends = {"Content-Type": "text/plain;charset=UTF-8"}
+    body = json.dumps(payload, indent=indent).encode()
+    reply = server.request("POST", "/v1/perplexity", body, as_fetch_sends)
+    assert "Content-Type: application/json" in refusal(reply, 415)["message"]
+
+
+@pytest.mark.parametrize("text", ["{a} b", '["a," b]', '["a"] b', "[1] a", '"a": b', 'a {"b": 1}'])
+def test_text_with_brackets_is_scored(server, text):
+    reply = server.request("POST", "/v1/perplexity", text, {"Content-Type": "text/plain"})
+    assert reply.json() == ask(server, "perplexity", sentences=[text])
+
+
 def test_the_default_limits_admit_large_requests(server):
     sentences = ["a b " * 5000] + ["a b c " * 135] * 10_000
     assert len(json.dumps(sentences)) > 8_000_000
@@ -194,6 +213,17 @@ def test_keys_open_the_api_and_probes_need_none(guarded):
     for path in ("/healthz", "/readyz", "/openapi.json", "/docs", "/"):
         assert guarded.get(path).status == 200
     assert KEY not in guarded.log()
+
+
+@pytest.mark.parametrize("method", ["GET", "POST", "OPTIONS"])
+def test_a_new_route_needs_a_key(method):
+    app = flask.Flask(__name__)
+    app.add_url_rule("/new", view_func=lambda: "secret", methods=[method])
+    access.register(app, SimpleNamespace(api_keys=[KEY], cors_origins=[]))
+    app.register_error_handler(Refusal, lambda refused: ("", refused.status))
+
+    assert app.test_client().open("/new", method=method).status_code == 401
+    assert app.test_client().open("/new", method=method, headers=WITH_KEY).text == "secret"
 
 
 def test_only_listed_origins_may_call(guarded, server):

@@ -10,7 +10,10 @@ from flask_cors import CORS
 from ngramd.web.errors import Refusal
 from ngramd.web.settings import Settings
 
-GUARDED_PATHS = ("/v1/", "/metrics")
+# Every other route needs a key, so a new one is closed until it is listed here.
+OPEN_ROUTES = frozenset(
+    ("/", "/static/<path:name>", "/docs", "/docs/<name>", "/openapi.json", "/healthz", "/readyz")
+)
 
 
 def register(app: flask.Flask, settings: Settings) -> None:
@@ -32,8 +35,7 @@ def _require_key(app: flask.Flask, digests: list[bytes]) -> None:
     @app.before_request
     def check_key() -> None:
         request = flask.request
-        # A browser sends no key with the OPTIONS request that asks whether it may call.
-        if request.method == "OPTIONS" or not request.path.startswith(GUARDED_PATHS):
+        if _is_open(request):
             return
         scheme, _, key = request.environ.get("HTTP_AUTHORIZATION", "").partition(" ")
         offered = _digest(key.strip())
@@ -41,6 +43,13 @@ def _require_key(app: flask.Flask, digests: list[bytes]) -> None:
         if scheme.lower() != "bearer" or not any(matches):
             message = "Send a valid API key in the header `Authorization: Bearer KEY`."
             raise Refusal(HTTPStatus.UNAUTHORIZED, message)
+
+
+def _is_open(request: flask.Request) -> bool:
+    rule = request.url_rule
+    # A browser sends no key when it asks whether it may call. Flask answers that, with no view.
+    is_preflight = request.method == "OPTIONS" and getattr(rule, "provide_automatic_options", False)
+    return is_preflight or (rule is not None and rule.rule in OPEN_ROUTES)
 
 
 def _digest(key: str) -> bytes:

@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Iterator
 from http import HTTPStatus
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,14 @@ _MOST_FIELDS = 50  # naming each of more would take long
 _JSON_TYPE = re.compile(r"application/([\w.-]+\+)?json *(;|$)", re.IGNORECASE)
 _ESCAPE = re.compile(rb'\\["\\]')
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+
+# An object's first key, or a list of strings. Indented JSON takes a few lines to get that far.
+_JSON_OPENING = re.compile(r'[\s\[]*+\{\s*"[^"]*"\s*:|\s*\[[\s\[]*+"[^"]*"\s*(,\s*"|\][]\s]*$)')
+_OPENING_LINES = 4
+_JSON_AS_TEXT = (
+    "The body is JSON, but was sent as text/plain. Send the header `Content-Type: "
+    "application/json`. To score JSON's own source, put it in `documents`."
+)
 
 
 def read_json_body(request: Request, limits: Limits) -> bytes:
@@ -72,7 +81,12 @@ def read_lines(request: Request, limits: Limits) -> Iterator[str]:
     except InvalidInput as error:
         raise Refusal(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, str(error)) from None
     try:
-        yield from decode_lines(_chunks(request, "max_stream_bytes", limits), charset)
+        lines = iter(decode_lines(_chunks(request, "max_stream_bytes", limits), charset))
+        opening = list(islice(lines, _OPENING_LINES))
+        if _JSON_OPENING.match(" ".join(opening)):
+            raise Refusal(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, _JSON_AS_TEXT)
+        yield from opening
+        yield from lines
     except BadLine as error:
         raise Refusal(
             HTTPStatus.BAD_REQUEST,

@@ -3,7 +3,7 @@
 from http import HTTPStatus
 from importlib.metadata import version
 
-from ngramd.web.access import GUARDED_PATHS
+from ngramd.web.access import OPEN_ROUTES
 from ngramd.web.api import answers, schemas
 from ngramd.web.api.endpoints import ENDPOINTS, Endpoint
 from ngramd.web.api.fields import JsonSchema
@@ -37,7 +37,7 @@ def openapi_document(settings: Settings) -> JsonSchema:
     paths = {endpoint.path: {"post": _post(endpoint, settings.limits)} for endpoint in ENDPOINTS}
     paths |= {path: {"get": operation} for path, operation in gets.items()}
     for path, methods in paths.items():
-        if settings.api_keys and path.startswith(GUARDED_PATHS):
+        if settings.api_keys and path not in OPEN_ROUTES:
             for operation in methods.values():
                 operation["security"] = [{"key": []}]
                 operation["responses"]["401"] = _error(401)
