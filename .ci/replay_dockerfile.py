@@ -45,6 +45,7 @@ def check_compose(service, redis, image):
     [port] = service["ports"]
     check(port["host_ip"] == HOST, "the API is published on loopback")
     check(port["target"] == int(image.env["NGRAMD_PORT"]), "the published port is the image's")
+    check(service["environment"]["NGRAMD_API_KEYS"] is None, "unset keys are not passed as empty")
     check("ports" not in redis, "Redis is not published")
     check(service["read_only"], "the root is read-only")
     mounts = {mount["target"]: mount for mount in service["volumes"]}
@@ -68,7 +69,9 @@ class Container:
         self.models.mkdir()
         self.cache.mkdir()
         self.cache.chmod(0o777)  # as Kubernetes makes an emptyDir
-        self.env = {name: value for name, value in service["environment"].items() if value}
+        # Compose passes on an empty variable, and leaves out one that has no value.
+        given = service["environment"].items()
+        self.env = {name: value for name, value in given if value is not None}
         self.env |= {"NGRAMD_HOST": HOST, "NGRAMD_PORT": self.port, "NGRAMD_REDIS_URL": redis.url}
 
     def command(self, words):

@@ -1,6 +1,7 @@
 """`ngramd serve`."""
 
 import dataclasses
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +13,21 @@ from ngramd.resources import available_cores
 from ngramd.web.settings import MEGABYTE, Limits, Settings, option_name
 
 Command = Callable[..., None]
+
+
+class _NeverEmpty(click.Option):
+    """Refuses an empty value, which is what a missing secret or a mistyped variable expands to.
+
+    Click takes an empty variable for an unset one, and the default would then be unsafe.
+    """
+
+    def resolve_envvar_value(self, ctx: click.Context) -> str | None:
+        return os.environ.get(str(self.envvar))
+
+    def type_cast_value(self, ctx: click.Context, value: Any) -> Any:
+        if isinstance(value, str) and not value.strip():
+            raise click.BadParameter("it is empty. Give a value, or leave it unset.", ctx, self)
+        return super().type_cast_value(ctx, value)
 
 
 def _setting(
@@ -56,9 +72,10 @@ def _origins(context: click.Context, option: click.Parameter, text: str | None) 
     "Folder of .ngram and ARPA files, watched for changes.",
     type=click.Path(file_okay=False, path_type=Path),
     default="models",
+    cls=_NeverEmpty,  # The starter would answer in place of the operator's models.
 )
 @_setting("default_model", "Model for requests that name none.", metavar="NAME")
-@_setting("host", "Address to listen on.", default="127.0.0.1")
+@_setting("host", "Address to listen on.", default="127.0.0.1", cls=_NeverEmpty)
 @_setting("port", "Port to listen on.", type=click.IntRange(0, 65535), default=8000)
 @_setting(
     "workers",
@@ -74,7 +91,9 @@ def _origins(context: click.Context, option: click.Parameter, text: str | None) 
     type=click.IntRange(min=0),
     default=16 * MEGABYTE,
 )
-@_setting("api_keys", "Bearer keys, separated by commas.", callback=_comma_separated)
+@_setting(
+    "api_keys", "Bearer keys, separated by commas.", callback=_comma_separated, cls=_NeverEmpty
+)
 @_setting("cors_origins", "Origins that may call, separated by commas, or *.", callback=_origins)
 @_setting(
     "client_timeout",
