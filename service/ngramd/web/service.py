@@ -2,11 +2,13 @@
 
 import gc
 import time
+from http import HTTPStatus
 
 from ngramd.resources import return_free_memory
 from ngramd.starter import starter_path
 from ngramd.warmup import compile_kernels
 from ngramd.web.cache import Cache
+from ngramd.web.errors import Refusal
 from ngramd.web.logs import log
 from ngramd.web.metrics import Metrics
 from ngramd.web.models.copies import key_of
@@ -60,6 +62,11 @@ class Service:
         self.cache.stop()
         if self._watcher and self._watcher.is_alive():
             self._watcher.stop()
+
+    def require_ready(self) -> None:
+        if not self.ready:
+            message = "ngramd is starting, which is slow only the first time. Try again soon."
+            raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, message)
 
     def _new_keeper(self) -> Keeper:
         return Keeper(self.settings.models.absolute(), self._folder, self._starter)
