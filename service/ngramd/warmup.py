@@ -5,9 +5,7 @@ from pathlib import Path
 
 from ngramd.model import Model, import_arpa, mix, train
 from ngramd.spelling.index import build_index
-from ngramd.text.cutting import character_kinds
 from ngramd.text.json_rows import json_rows
-from ngramd.text.tokenizer import TOKENIZERS
 
 _SENTENCES = ["Owls hunt mice.", "Cats hunt birds."]
 _TINY_ARPA = r"""\data\
@@ -25,8 +23,6 @@ ngram 2=1
 
 def compile_kernels() -> None:
     """Ask a tiny model each kind of question. The kernels are the same for every model."""
-    for tokenizer in TOKENIZERS:
-        character_kinds(tokenizer)
     json_rows({}, 0)
     _ask_everything(train(_SENTENCES, order=3))
     with tempfile.TemporaryDirectory() as folder:

@@ -1,6 +1,9 @@
 import pytest
 
-from ngramd.text.prose import last_sentence, sentence_spans, split_lines, split_sentences
+from ngramd.text.languages import language_of
+from ngramd.text.prose import sentence_splitter, split_lines
+
+SPLITTER = sentence_splitter()
 
 
 @pytest.mark.parametrize(
@@ -16,22 +19,42 @@ from ngramd.text.prose import last_sentence, sentence_spans, split_lines, split_
         "Vi såg bl.a. Åsa kl. 9 och t.ex. Örjan.| Älgen sprang.",
         "他说：“你好。”|我走了！|真的吗？",
         "See example.com/a.b?c=1 now.",
+        "یہ گھر ہے۔| وہ آیا۔",
+        "ሰላም ነው።|ደህና ነኝ።",
+        "Բարեւ։| Ինչպես ես։",
+        "မင်္ဂလာပါ။|နေကောင်းလား။",
+        "សួស្តី។| អរគុណ។",
     ],
 )
 def test_sentences_end_at_the_bars(marked):
     expected = [sentence.strip() for sentence in marked.split("|")]
-    assert split_sentences(marked.replace("|", "")) == expected
+    assert SPLITTER.split(marked.replace("|", "")) == expected
+
+
+@pytest.mark.parametrize(
+    ("code", "marked"),
+    [
+        ("de-DE", "Wir kamen am 3. Mai an.| Es gab z. B. Brot bzw. Käse.| Sie war 20.| Er nicht."),
+        ("de", "Im 19. Jahrhundert, d. h. Ende 1899.| Vögel sangen."),
+        ("en", "He was 20.| Birds sang."),
+        ("fr", "M. Roy et Mme. Blanc sont là.| Il pleut."),
+        ("pt", "O Dr. Silva chegou.| Choveu."),
+    ],
+)
+def test_a_language_has_its_own_abbreviations(code, marked):
+    expected = [sentence.strip() for sentence in marked.split("|")]
+    assert sentence_splitter(language_of(code)).split(marked.replace("|", "")) == expected
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 def test_wrapped_lines_are_joined_and_paragraphs_are_not(ending):
     text = "Title\n \nOwls hunt  \n  at night. 猫头\n鹰，\n好。\n".replace("\n", ending)
-    assert split_sentences(text) == ["Title", "Owls hunt at night.", "猫头鹰，好。"]
+    assert SPLITTER.split(text) == ["Title", "Owls hunt at night.", "猫头鹰，好。"]
 
 
 def test_spans_leave_out_the_space_between_sentences():
-    assert list(sentence_spans("  Owls\nhunt.  Go!\n\n")) == [(2, 12), (14, 17)]
-    assert list(sentence_spans(" \n\n ")) == []
+    assert list(SPLITTER.spans("  Owls\nhunt.  Go!\n\n")) == [(2, 12), (14, 17)]
+    assert list(SPLITTER.spans(" \n\n ")) == []
 
 
 @pytest.mark.parametrize(
@@ -47,7 +70,7 @@ def test_spans_leave_out_the_space_between_sentences():
     ],
 )
 def test_the_sentence_being_typed(typed, unfinished):
-    assert last_sentence(typed) == unfinished
+    assert SPLITTER.last(typed) == unfinished
 
 
 def test_lines_end_only_at_lf_and_cr():
@@ -57,4 +80,4 @@ def test_lines_end_only_at_lf_and_cr():
 @pytest.mark.parametrize("piece", [".", "A. ", "a", "?)", "好 ", " \n"])
 def test_long_runs_lose_no_text(piece):
     text = "x" + piece * 50_000
-    assert "".join("".join(split_sentences(text)).split()) == "".join(text.split())
+    assert "".join("".join(SPLITTER.split(text)).split()) == "".join(text.split())

@@ -9,12 +9,18 @@ import pytest
 
 import ngramd
 from ngramd import InvalidInput
-from ngramd.text.tokenizer import TOKENIZERS, Tokenizer
+from ngramd.text.tokenizers.table import new_tokenizer
 from tests.corpora import train
 
-WORDS, WHITESPACE, CHARACTERS = (Tokenizer.for_training(name, False) for name in TOKENIZERS)
+TOKENIZERS = ["words", "whitespace", "characters"]
+WORDS, WHITESPACE, CHARACTERS = map(new_tokenizer, TOKENIZERS)
+INVISIBLE = "\u00ad\u200b\u200e\u200f\u202a\u2060\u2066\ufeff"
 
-AWKWARD = [*"aZé1 \t\n\0.,'’<>/ßİΣςǅﬁÅ猫が한कि🦉\u0301\u0345\u200d\u00a0\u3000", "<unk>", "owl"]
+AWKWARD = [
+    *"aZé1 \t\n\0.,'’<>/ßİΣςǅﬁÅ猫が한कि🦉\u0301\u0345\u200d\u00ad\u00a0\u3000",
+    "<unk>",
+    "owl",
+]
 
 
 @pytest.mark.parametrize(
@@ -38,13 +44,19 @@ AWKWARD = [*"aZé1 \t\n\0.,'’<>/ßİΣςǅﬁÅ猫が한कि🦉\u0301\u0345
         ("<s>the <unk>, a<b</s>", "<s> the <unk> , a < b </s>"),
         ("<un <s", "< un < s"),
         (" \t ", ""),
+        ("donʼt don‘t ‘owl’", "don't don't ' owl '"),
+        ("col·legi a · b a:b", "col·legi a · b a : b"),
+        ("でコーヒーを ｺｰ ＡＢ１", "で コ ー ヒ ー を ｺ ｰ ａｂ１"),
+        ("น้ำดี ๑๒", "น้ำ ดี ๑๒"),
+        ("한국어 문장", "한국어 문장"),
+        ("می\u200cروم Auf\u200clage", "می\u200cروم auflage"),
     ],
 )
 def test_words(text, tokens):
     assert WORDS.split(text) == tokens.split()
 
 
-@pytest.mark.parametrize("tokenizer", [WORDS, CHARACTERS, Tokenizer("words", "keep")], ids=str)
+@pytest.mark.parametrize("tokenizer", [WORDS, CHARACTERS, new_tokenizer("words", "keep")])
 @pytest.mark.parametrize("text", ["Café Ångström", "Việt Nam", "한국어", "がぎ", "a≠b", "क़िला"])
 def test_composed_and_decomposed_text_give_the_same_tokens(tokenizer, text):
     composed, decomposed = (unicodedata.normalize(form, text) for form in ("NFC", "NFD"))
@@ -52,7 +64,7 @@ def test_composed_and_decomposed_text_give_the_same_tokens(tokenizer, text):
     assert all(unicodedata.is_normalized("NFC", token) for token in tokenizer.split(decomposed))
 
 
-@pytest.mark.parametrize("tokenizer", [WORDS, WHITESPACE, CHARACTERS], ids=str)
+@pytest.mark.parametrize("tokenizer", [WORDS, WHITESPACE, CHARACTERS], ids=TOKENIZERS)
 def test_tokens_do_not_depend_on_where_the_text_starts(tokenizer):
     """Text is cut 64 bytes at a time, and any character may straddle two such spans."""
     text = "Don’t 3.14 <unk>é\u0301猫👍🏽\u00a0" + "long" * 40
@@ -61,8 +73,57 @@ def test_tokens_do_not_depend_on_where_the_text_starts(tokenizer):
         assert tokenizer.split(lead + text) == tokenizer.split(lead) + tokenizer.split(text)
 
 
+@pytest.mark.parametrize("tokenizer", [WORDS, CHARACTERS], ids=["words", "characters"])
+def test_invisible_characters_change_nothing(tokenizer):
+    rng = random.Random(2)
+    for _ in range(300):
+        plain = "".join(rng.choices([*AWKWARD, "3.14", "don't"], k=rng.randint(0, 60)))
+        marked = "".join(c + rng.choice(INVISIBLE) * rng.choice([0, 0, 1, 3]) for c in " " + plain)
+        assert tokenizer.split(marked) == tokenizer.split(" " + plain)
+
+
+def test_a_known_word_with_an_invisible_character_is_known():
+    model = ngramd.train(["more information"], order=2)
+    texts = [f"{mark}more infor{mark}mation{mark}" for mark in ["", *INVISIBLE]]
+    scores = model.score(texts)
+    assert scores.oov.sum() == 0
+    assert len(set(scores.log10_probability)) == 1
+    assert model.next("more", 1, prefix="in\u00adf").words[0].word == "information"
+
+
+def test_turkish_has_a_dotted_and_a_dotless_i():
+    model = ngramd.train(
+        ["İzin ver", "izin al", "DIŞ kapı", "bir diş", "I\u0307ZİN"], language="TR_tr"
+    )
+    assert model.info()["language"] == "tr-TR"
+    counts = model.probability([("", word) for word in ("İZİN", "dış", "DIŞ", "DİŞ")]).count
+    assert counts.tolist() == [3, 1, 1, 1]
+    assert [word.word for word in model.next("", prefix="DI").words] == ["dış"]
+    assert not any("\u0307" in word.display for word in model.next("", None).words)
+    assert new_tokenizer("words", "upper", "tr").split("diş dış") == ["DİŞ", "DIŞ"]
+    assert new_tokenizer("words", "keep", "tr").split("İzin DIŞ") == ["İzin", "DIŞ"]
+
+
+@pytest.mark.parametrize("code", ["Turkish", "", "xx", 5])
+def test_a_language_is_given_by_its_code(code):
+    with pytest.raises(InvalidInput, match="such as en, de-DE or tr"):
+        train(["owls"], language=code)
+
+
+def test_a_base_cannot_change_how_it_folds(tmp_path):
+    base = tmp_path / "base.ngram"
+    ngramd.train(["Irmak"], order=2, output=base)
+    assert ngramd.train(["Fluss"], base=base, language="de").info()["language"] == "de"
+    with pytest.raises(InvalidInput, match="train on all the text again"):
+        ngramd.train(["Irmak"], base=base, language="tr")
+
+
+def test_scripts_without_spaces_are_written_without():
+    assert WORDS.as_text(WORDS.split("コーヒーを。น้ำดี (owl), 2")) == "コーヒーを。น้ำดี(owl), 2"
+
+
 def test_case_can_be_kept():
-    assert Tokenizer.for_training("words", True).split("Don’t, ÅSA") == ["Don't", ",", "ÅSA"]
+    assert new_tokenizer("words", "keep").split("Don’t, ÅSA") == ["Don't", ",", "ÅSA"]
 
 
 def test_whitespace_splits_on_ascii_white_space_and_changes_nothing():
@@ -86,7 +147,7 @@ def test_words_of_ascii_text_match_a_regular_expression():
 
 @pytest.mark.parametrize("name", TOKENIZERS)
 def test_a_very_long_word_is_cut_like_any_other(name):
-    tokens = Tokenizer.for_training(name, False).split("é" * 100_000)
+    tokens = new_tokenizer(name).split("é" * 100_000)
     assert tokens == (["é"] * 100_000 if name == "characters" else ["é" * 100_000])
 
 

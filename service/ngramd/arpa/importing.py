@@ -1,5 +1,6 @@
 """Making a model from an ARPA file, as one more source for the trainer's stages."""
 
+import dataclasses
 import logging
 import os
 from collections.abc import Callable, Iterator
@@ -19,6 +20,7 @@ from ngramd.text.decoding import BadLine, find_encoding
 from ngramd.text.files import public_name
 from ngramd.text.sources import Part, naming_file
 from ngramd.text.tokenizer import AS_GIVEN, BOS, EOS, UNK, Tokenizer
+from ngramd.text.tokenizers.table import new_tokenizer
 from ngramd.training.destination import Destination
 from ngramd.training.job import Budget, Job
 from ngramd.training.lexicon import Lexicon, renumber
@@ -41,6 +43,7 @@ def import_arpa(
     *,
     tokenizer: str = "whitespace",
     case: str | None = None,
+    language: str | None = None,
     space_token: str = SPACE_TOKEN,
     encoding: str = "utf-8",
     memory: int | str | None = None,
@@ -55,13 +58,13 @@ def import_arpa(
     path, budget = os.fspath(source), Budget.within(memory)
     destination = Destination(output, force, temp_dir)
     destination.check()
-    Tokenizer(tokenizer, case or "keep")  # refuses bad names before anything is read
+    chosen = new_tokenizer(tokenizer, case, language)
     check_space_token(space_token)
     find_encoding(encoding)
     with naming_file(Part(path)):
         file = _ArpaFile(Sections(path, encoding), space_token, budget)
-        case = case or likeliest_case(file.spellings(), tokenizer, space_token)
-        job = Job(ARPA, Tokenizer(tokenizer, case), file.order, budget)
+        case = case or likeliest_case(file.spellings(), chosen, space_token)
+        job = Job(ARPA, dataclasses.replace(chosen, case=case), file.order, budget)
         provenance = {"inputs": [public_name(path)], "warnings": file.warnings}
         threads = Threads(budget.threads, progress)
         header = build_model(job, [file], destination, threads, provenance=provenance)

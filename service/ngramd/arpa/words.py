@@ -1,5 +1,6 @@
 """How a model's words are spelt in an ARPA file, where white space separates them."""
 
+import dataclasses
 import re
 from collections.abc import Iterable, Iterator
 
@@ -22,7 +23,7 @@ def written_words(words: Iterable[str], tokenizer: Tokenizer, space_token: str) 
         return space_token if space[0] == " " else f"<U+{ord(space[0]):04X}>"
 
     for word in words:
-        if tokenizer.name == "characters" and word:
+        if tokenizer.keeps_spaces and word:
             if word.startswith(space_token):
                 raise InvalidInput(
                     f"The model has {space_token!r} as a token: choose another --space-token.",
@@ -38,11 +39,11 @@ def written_words(words: Iterable[str], tokenizer: Tokenizer, space_token: str) 
             )
 
 
-def likeliest_case(spellings: Iterable[str], tokenizer: str, space_token: str) -> str:
+def likeliest_case(spellings: Iterable[str], tokenizer: Tokenizer, space_token: str) -> str:
     """The case that all of a file's words have, unless the tokenizer is to change nothing."""
-    if tokenizer == "whitespace":
+    if not tokenizer.normalizes:
         return "keep"
-    cases = [Tokenizer(tokenizer, case) for case in ("lower", "upper")]
+    cases = [dataclasses.replace(tokenizer, case=case) for case in ("lower", "upper")]
     for word in spellings:
         if word.lower() not in MARKERS and space_token not in word and not _ESCAPED.match(word):
             cases = [case for case in cases if case.fold(word) == word]
@@ -53,7 +54,7 @@ def model_word(spelling: str, tokenizer: Tokenizer, space_token: str) -> str:
     """The word that the tokenizer would make of a spelling."""
     if spelling.lower() in MARKERS:
         return spelling.lower()
-    if tokenizer.name == "characters":
+    if tokenizer.keeps_spaces:
         spelling = _ESCAPED.sub(lambda code: chr(int(code[1], 16)), spelling)
         spelling = spelling.replace(space_token, " ")
     return tokenizer.fold(spelling)

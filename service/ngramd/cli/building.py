@@ -10,6 +10,11 @@ from ngramd.cli.options import open_model
 
 _TOKENIZERS = "words|whitespace|characters"
 
+_language = click.option(
+    "--language",
+    metavar="CODE",
+    help="Such as en, de-DE or tr. Chooses case folding, abbreviations and spelling rules.",
+)
 _space_token = click.option(
     "--space-token",
     default="<space>",
@@ -32,6 +37,7 @@ def _thresholds(_: click.Context, __: click.Parameter, text: str | None) -> list
 @click.option("--order", type=int, metavar="N", help="Longest n-gram, from 1 to 12.  [default: 5]")
 @click.option("--tokenizer", metavar=_TOKENIZERS, help="How text is cut.  [default: words]")
 @click.option("--keep-case", is_flag=True, help="Do not fold case.")
+@_language
 @options.reading
 @click.option("--counts", is_flag=True, help="Read n-grams with their counts, not text.")
 @click.option("--base", metavar="MODEL", help="Add the text to this model's counts.")
@@ -73,6 +79,7 @@ def train(output: str, base: str | None, as_json: bool, **settings: Any) -> None
     metavar="keep|lower|upper",
     help="How words are folded.  [default: keep for whitespace, else the file's case]",
 )
+@_language
 @_space_token
 @options.encoding
 @options.memory

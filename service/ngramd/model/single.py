@@ -11,7 +11,7 @@ from ngramd.model.language_model import LanguageModel
 from ngramd.query.scorer import ModelScorer
 from ngramd.smoothing.choice import SmoothingChoice, Smoothings
 from ngramd.store.contents import Contents
-from ngramd.store.file import FORMAT_VERSION
+from ngramd.store.file import format_version
 from ngramd.store.names import PathName
 from ngramd.text.files import is_url
 from ngramd.text.tokenizer import Sentence
@@ -54,6 +54,7 @@ class Model(LanguageModel):
             "training_tokens": header.training_tokens,
             "tokenizer": header.tokenizer,
             "case": header.case,
+            "language": header.language,
             "smoothings": self.smoothings.names,
             "default_smoothing": self.smoothings.choose().description,
             "fallback_discounts": self.smoothings.fallbacks(),
@@ -64,7 +65,7 @@ class Model(LanguageModel):
             "eos": header.has_eos,
             "fingerprint": header.fingerprint,
             "bytes": len(self.contents.memory),
-            "format_version": FORMAT_VERSION,
+            "format_version": format_version(self.contents.memory),
             "provenance": header.provenance,
         }
 

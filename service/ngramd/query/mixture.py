@@ -15,6 +15,7 @@ from ngramd.jit import Bytes, Flags, Floats, Ids
 from ngramd.query.scorer import Scorer, Wanted, ranked
 from ngramd.store.vocabulary import Vocabulary
 from ngramd.store.vocabulary_union import merge_vocabularies
+from ngramd.text.tokenizers.table import shared_tokenizer
 
 _WEIGHT_TOLERANCE = 1e-6
 _UNIONS_KEPT = 4
@@ -58,7 +59,7 @@ class MixtureScorer(Scorer):
         _check(parts)
         scorers = [scorer for scorer, _ in parts]
         total = math.fsum(weight for _, weight in parts)
-        self.tokenizer = scorers[0].tokenizer
+        self.tokenizer = shared_tokenizer([scorer.tokenizer for scorer in scorers])
         self.vocabulary, maps = _union([scorer.vocabulary for scorer in scorers])
         self.fingerprint = xxhash.xxh3_128_hexdigest(
             "".join(s.fingerprint for s in scorers).encode()
@@ -152,11 +153,3 @@ def _check(parts: Sequence[tuple[Scorer, float]]) -> None:
     if abs(math.fsum(weights) - 1) > _WEIGHT_TOLERANCE:
         total = math.fsum(weights)
         raise InvalidInput(f"The weights of a mixture must sum to 1, not {total:g}.", "model")
-    tokenizers = dict.fromkeys(scorer.tokenizer for scorer, _ in parts)
-    if len(tokenizers) > 1:
-        names = " and ".join(f"{each.name} (case: {each.case})" for each in tokenizers)
-        raise InvalidInput(
-            f"Models with different tokenizers cannot be mixed: these have {names}. "
-            "Train or import them with the same tokenizer and case.",
-            "model",
-        )

@@ -12,7 +12,6 @@ from ngramd.jit import Floats, Ids
 from ngramd.query.framing import Framed, frame, token_texts
 from ngramd.query.scorer import Scorer, Wanted
 from ngramd.store.vocabulary import SYMBOL, UNKNOWN, WORD
-from ngramd.text.prose import last_sentence
 from ngramd.text.tokenizer import Sentence, join_sentences
 
 
@@ -65,7 +64,7 @@ def next_words(
 def frame_context(scorer: Scorer, context: Sentence, bos: bool | None, prose: bool) -> Framed:
     """As much of the end of a context as the model's order lets it use."""
     if prose and isinstance(context, str):
-        context = last_sentence(context)
+        context = scorer.tokenizer.splitter.last(context)
     framed = frame(scorer, [context], bos, eos=False, field="context")
     dropped = len(framed.ids) - scorer.order + 1
     if dropped <= 0:

@@ -14,7 +14,6 @@ from ngramd.query.framing import frame
 from ngramd.query.scorer import Scorer
 from ngramd.query.sentences import refuse_one_string, score_tokens, token_logs
 from ngramd.text.batches import batches
-from ngramd.text.prose import split_lines, split_sentences
 from ngramd.text.tokenizer import Sentence
 
 # The columns of a tally, which adds up over sentences. Matches by n-gram length follow them.
@@ -115,13 +114,12 @@ def _document_tallies(
     eos: bool | None,
     oov_penalty: float,
 ) -> Floats:
-    split = split_sentences if prose else split_lines
     sentences: list[str] = []
     sizes = []
     for document in documents:
         if not isinstance(document, str):
             raise InvalidInput("A document must be a string.", "documents")
-        pieces = split(document)
+        pieces = scorer.tokenizer.sentences(document, prose)
         sentences += pieces
         sizes.append(len(pieces))
     owners: Integers = np.repeat(np.arange(len(sizes)), sizes)

@@ -18,7 +18,8 @@ from ngramd.store.file import Extent, FileWriter, advise, view_array
 from ngramd.store.output import replacing
 from ngramd.store.trie import LEVEL, STATISTICS, Trie, read_statistics
 from ngramd.store.vocabulary import Vocabulary
-from ngramd.text.tokenizer import Tokenizer
+from ngramd.text.languages import language_of
+from ngramd.text.tokenizers.table import tokenizer_kind
 
 ARRAY_TYPES: dict[str, DTypeLike] = {
     "levels": LEVEL,
@@ -37,13 +38,15 @@ ARRAY_TYPES: dict[str, DTypeLike] = {
     "spelling_offsets": np.uint32,
 }
 
+ATTACHED = "attached/"  # starts the name of each array that is an attachment
+
 # Where a model's numbers came from.
 TEXT, COUNTS, ARPA = "text", "counts", "arpa"
 
 
 @dataclass(frozen=True)
 class Header:
-    """The JSON part of a model file."""
+    """The JSON part of a model file. A default is what a file without that field means."""
 
     tokenizer: str
     case: str
@@ -56,9 +59,12 @@ class Header:
     pruned: bool = False
     cut_off: bool = False  # count files that leave out rare n-grams
     limited_vocabulary: bool = False
+    unicode_rules: int = 1
+    language: str | None = None
     fingerprint: str = ""
     default_smoothing: str | None = None
     tuned: dict[str, dict[str, Any]] = field(default_factory=dict)  # parameters by method
+    adaptation: dict[str, Any] = field(default_factory=dict)  # tuned settings for adapting
     provenance: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -76,7 +82,15 @@ class Contents:
         self.arrays = {
             name: view_array(memory, extents[name], dtype) for name, dtype in ARRAY_TYPES.items()
         }
-        self.tokenizer = Tokenizer(header.tokenizer, header.case)
+        # Other programs' files that the model carries, such as a dictionary.
+        self.attachments = {
+            name.removeprefix(ATTACHED): view_array(memory, extent, np.uint8).data
+            for name, extent in extents.items()
+            if name.startswith(ATTACHED)
+        }
+        self.tokenizer = tokenizer_kind(header.tokenizer)(
+            case=header.case, language=language_of(header.language), rules=header.unicode_rules
+        )
         self.trie = Trie(*(self.arrays[name] for name in Trie._fields))
         self.vocabulary = Vocabulary(self.arrays)
 
@@ -104,10 +118,16 @@ class Contents:
             advise(self.memory, "MADV_DONTNEED")
 
 
+def attach(writer: FileWriter, attachments: Mapping[str, bytes | memoryview]) -> None:
+    for name, data in attachments.items():
+        writer.add(ATTACHED + name, np.frombuffer(data, np.uint8))
+
+
 def save_with_header(contents: Contents, header: Header, output: Path, force: bool) -> None:
     """Write the same arrays under another header."""
     with replacing(output, force) as file:
         writer = FileWriter(file)
         for name, array in contents.arrays.items():
             writer.add(name, array)
+        attach(writer, contents.attachments)
         writer.finish(dataclasses.asdict(header))

@@ -14,10 +14,11 @@ import orjson
 import xxhash
 from numpy.typing import DTypeLike, NDArray
 
+from ngramd.disk_cache import mark_in_use
 from ngramd.errors import UnreadableFile
 from ngramd.resources import available_memory
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 lacks only what is optional in this one
 MAGIC = b"\x89NGRAMD\n"
 KENLM_MAGIC = b"mmap lm http"
 
@@ -41,10 +42,15 @@ class MappedFile(NamedTuple):
     memory: mmap.mmap
 
 
+def format_version(memory: mmap.mmap) -> int:
+    return int(_PRELUDE.unpack_from(memory)[1])
+
+
 def map_file(path: Path, verify: bool = True) -> MappedFile:
     """Map a model file read-only. `verify` reads it all once, to compare its checksum."""
     try:
         with path.open("rb") as file:
+            mark_in_use(file)
             description_at, size, checksum = _read_prelude(file, path)
             if verify and _digest(file, Extent(_PRELUDE.size, size - _PRELUDE.size)) != checksum:
                 raise damaged(path, "its checksum does not match")
@@ -106,9 +112,9 @@ def _read_prelude(file: BinaryIO, path: Path) -> tuple[int, int, bytes]:
     if len(prelude) < _PRELUDE.size:
         raise damaged(path, f"it is truncated at {len(prelude)} bytes")
     _, version, description_at, size, checksum = _PRELUDE.unpack(prelude)
-    if version != FORMAT_VERSION:
+    if not 1 <= version <= FORMAT_VERSION:
         raise UnreadableFile(
-            f"{path.name} has format version {version}, and this release reads version "
+            f"{path.name} has format version {version}, and this release reads up to "
             f"{FORMAT_VERSION}. Upgrade ngramd."
         )
     actual = os.fstat(file.fileno()).st_size

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from ngramd.store.contents import ARPA, ARRAY_TYPES, COUNTS, TEXT, Contents, Header
+from ngramd.store.contents import ARPA, ARRAY_TYPES, ATTACHED, COUNTS, TEXT, Contents, Header
 from ngramd.store.file import Extent, damaged, map_file
 from ngramd.store.layout import lay_out
 from ngramd.store.trie import MAX_NODES, MAX_ORDER
@@ -56,7 +56,8 @@ def _read_header(description: Mapping[str, Any]) -> Header:
 
 
 def _check_extents(extents: Mapping[str, Extent]) -> None:
-    _require(extents.keys() == ARRAY_TYPES.keys(), "list of arrays")
+    own = {name for name in extents if not name.startswith(ATTACHED)}
+    _require(own == ARRAY_TYPES.keys(), "list of arrays")
     for name, dtype in ARRAY_TYPES.items():
         _require(extents[name].size % np.dtype(dtype).itemsize == 0, f"size of {name}")
 

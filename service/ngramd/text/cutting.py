@@ -1,12 +1,11 @@
 """Finding the tokens in a buffer of UTF-8 sentences, with no Python object per token."""
 
-import functools
-import unicodedata
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from ngramd.jit import Bytes, Ids, helper, kernel
+from ngramd.jit import Bytes, Flags, Ids, helper, kernel
 from ngramd.machine import bytes_with, count_bits, load_int64, lowest_bit, u
 
 # UTF-8 never uses these two bytes, so no text can shift a boundary.
@@ -15,6 +14,7 @@ GIVEN_TOKEN = b"\xfe"  # opens each token of a sentence that came as a list
 PADDING = bytes(16)  # kernels read whole machine words past a token's end
 
 _SENTENCE_END, _GIVEN_TOKEN = SENTENCE_END[0], GIVEN_TOKEN[0]
+_FILLER = 0xFD  # nor this one, which pads a sentence that has lost characters
 
 # What a byte does. These first kinds are flags, from which the tokens' edges follow.
 SPACE = 0
@@ -25,20 +25,20 @@ _CONTINUES = 4  # goes with the byte before it, whose other flags it has
 
 # The rest must first be settled as one of those.
 _UNSETTLED = 8
-_MARK = 8  # stays with whatever precedes it
-_APOSTROPHE = 9  # a letter between letters
-_DECIMAL = 10  # a letter between digits
-_ANGLE = 11  # may open a marker such as <unk>
-_MULTIBYTE = 12
-_END = 13
+MARK = 8  # stays with whatever precedes it
+MID_LETTER = 9  # a letter between letters
+DECIMAL = 10  # a letter between digits
+ANGLE = 11  # may open a marker such as <unk>
+IGNORABLE = 12  # is taken out of the text
+_MULTIBYTE = 13
+_END = 14
 
 _SPAN = 64  # bytes that are cut at once, as the bits of one number
+_HAS_IGNORABLE = -1
 
 _MARKERS = tuple(
     (int.from_bytes(marker, "little"), len(marker)) for marker in (b"<s>", b"</s>", b"<unk>")
 )
-_CATEGORISED = 0x20000  # the planes after these two hold only Han characters and tags
-HAN = ((0x3005, 0x3007), (0x3400, 0x4DBF), (0x4E00, 0x9FFF), (0xF900, 0xFAFF), (0x20000, 0x3FFFF))
 
 
 class Cuts(NamedTuple):
@@ -50,36 +50,21 @@ class Cuts(NamedTuple):
     sentence_ends: Ids
 
 
-@functools.cache
-def character_kinds(tokenizer: str) -> Bytes:
-    """A tokenizer's rules: the kind of each byte, followed by the kind of each code point."""
-    if tokenizer == "whitespace":
-        kinds = np.full(256, LETTER, np.uint8)
-        kinds[list(b" \t\n\v\f\r")] = SPACE
-    else:
-        code_points = _code_point_kinds(words=tokenizer == "words")
-        kinds = np.concatenate([code_points[:128], np.full(128, _MULTIBYTE, np.uint8), code_points])
+def ascii_space_kinds() -> Bytes:
+    """The kind of each byte, for cutting at ASCII white space alone."""
+    kinds = np.full(256, LETTER, np.uint8)
+    kinds[list(b" \t\n\v\f\r")] = SPACE
     kinds[_SENTENCE_END] = _END
     return kinds
 
 
-def _code_point_kinds(words: bool) -> Bytes:
-    kinds = np.full(0x110000, SINGLE, np.uint8)
-    categories = "".join(map(unicodedata.category, map(chr, range(_CATEGORISED))))
-    major, minor = np.frombuffer(categories.encode(), "S1").reshape(-1, 2).T
-    kinds[np.flatnonzero(major == b"M")] = _MARK
-    kinds[0x1F3FB:0x1F400] = kinds[0xE0000:0xE01F0] = _MARK  # skin tones, tags, variants
-    kinds[0x1161:0x1176] = kinds[0x11A8:0x11C3] = _MARK  # the rest of a decomposed Hangul syllable
-    if words:
-        kinds[np.flatnonzero((major == b"L") | (major == b"N"))] = LETTER
-        kinds[np.flatnonzero((major == b"C") & (minor == b"f"))] = _MARK
-        kinds[np.flatnonzero(major == b"Z")] = SPACE
-        kinds[[*b"\t\n\v\f\r\x85", 0x200B, 0xFEFF]] = SPACE
-        kinds[[ord("'"), ord("’")]] = _APOSTROPHE
-        kinds[list(b".,")] = _DECIMAL
-        kinds[ord("<")] = _ANGLE
-        for first, last in HAN:
-            kinds[first : last + 1] = SINGLE
+def unicode_kinds(sets: Iterable[tuple[Flags, int]]) -> Bytes:
+    """The kind of each byte, and then of each code point: that of its last set, or SINGLE."""
+    code_points = np.full(0x110000, SINGLE, np.uint8)
+    for is_member, kind in sets:
+        code_points[is_member] = kind
+    kinds = np.concatenate([code_points[:128], np.full(128, _MULTIBYTE, np.uint8), code_points])
+    kinds[_SENTENCE_END], kinds[_FILLER] = _END, SPACE
     return kinds
 
 
@@ -105,25 +90,28 @@ def _is_digit(byte: int) -> bool:
 def _kind_in_context(text: Bytes, at: int, kinds: Bytes, previous: int) -> tuple[int, int]:
     """Like _character_at, but settles the kinds that depend on their neighbours."""
     kind, width = _character_at(text, at, kinds)
-    if kind == _APOSTROPHE:
+    if kind == MID_LETTER:
         joins = previous == LETTER and _character_at(text, at + width, kinds)[0] == LETTER
         return (LETTER if joins else SINGLE), width
-    if kind == _DECIMAL:
+    if kind == DECIMAL:
         joins = previous == LETTER and _is_digit(text[at + 1]) and _is_digit(text[at - 1])
         return (LETTER if joins else SINGLE), width
-    if kind == _ANGLE:
+    if kind == ANGLE:
         for marker, length in _MARKERS:
             if load_int64(text, at) & ((1 << 8 * length) - 1) == marker:
                 width = length
         return SINGLE, width
-    if kind == _MARK:
+    if kind == MARK:
         return (SINGLE if previous == SPACE else previous | _CONTINUES), width
     return kind, width
 
 
 @helper
 def _settle(text: Bytes, roles: Bytes, span: int, first: int, kinds: Bytes) -> int:
-    """Settle a span of the sentence that starts at `first`. Returns its length before the end."""
+    """Settle a span of the sentence that starts at `first`. Returns its length before the end.
+
+    It stops with _HAS_IGNORABLE at the first such character.
+    """
     unsettled = bytes_with(roles, span, _UNSETTLED)
     while unsettled:
         at = span + lowest_bit(unsettled)
@@ -133,6 +121,8 @@ def _settle(text: Bytes, roles: Bytes, span: int, first: int, kinds: Bytes) -> i
         if roles[u(at)] & _UNSETTLED:  # or else it lay inside the last character
             previous = roles[u(at - 1)] & LETTER if at > first else SPACE
             roles[u(at)], width = _kind_in_context(text, at, kinds, previous)
+            if roles[u(at)] == IGNORABLE:
+                return _HAS_IGNORABLE
             for inside in range(u(at + 1), u(at + width)):
                 roles[inside] = roles[u(at)] | _CONTINUES
     return _SPAN
@@ -152,10 +142,12 @@ def _append_places(places: Ids, count: int, span: int, bits: int) -> int:
 @helper
 def _cut_text(cuts: Cuts, roles: Bytes, first: int, count: int, kinds: Bytes) -> tuple[int, int]:
     """Cut the sentence at `first`, after `count` tokens. Returns its end and the new count."""
-    span, closed = first, count
+    span, closed, count_before = first, count, count
     last_in_token = last_joins = u(0)  # of the byte before the span
     while True:
         length = _settle(cuts.text, roles, span, first, kinds)
+        if length == _HAS_IGNORABLE:
+            return _HAS_IGNORABLE, count_before
         in_sentence = ~u(0) >> u(_SPAN - length) if length else u(0)
         in_token = bytes_with(roles, span, SINGLE) & in_sentence
         joins = bytes_with(roles, span, _JOINS)
@@ -168,6 +160,21 @@ def _cut_text(cuts: Cuts, roles: Bytes, first: int, count: int, kinds: Bytes) ->
             return span + length, count
         last_in_token, last_joins = in_token >> u(_SPAN - 1), joins >> u(_SPAN - 1)
         span += _SPAN
+
+
+@helper
+def _drop_ignorable(text: Bytes, roles: Bytes, first: int, kinds: Bytes) -> None:
+    """Close up the sentence at `first` over its ignorable characters, ready to be cut afresh."""
+    read = written = first
+    while text[read] != _SENTENCE_END:
+        kind, width = _character_at(text, read, kinds)
+        for step in range(0 if kind == IGNORABLE else width):
+            text[written] = text[read + step]
+            written += 1
+        read += width
+    for at in range(first, read):
+        text[at] = text[at] if at < written else _FILLER
+        roles[at] = kinds[text[at]]
 
 
 @helper
@@ -193,7 +200,8 @@ def is_given(text: Bytes, token_start: int) -> bool:
 def cut(text: Bytes, kinds: Bytes, flip_case_from: int) -> Cuts:
     """Cut sentences that each end in SENTENCE_END, with PADDING after the last.
 
-    The 26 ASCII letters from `flip_case_from` change case in place; 0 changes none.
+    The 26 ASCII letters from `flip_case_from` change case in place; 0 changes none. Ignorable
+    characters are taken out in place too.
     """
     size = len(text) - len(PADDING)
     places = np.empty((3, size + 8), np.int32)
@@ -208,6 +216,9 @@ def cut(text: Bytes, kinds: Bytes, flip_case_from: int) -> Cuts:
             end, count = _cut_given(cuts, at, count)
         else:
             end, count = _cut_text(cuts, roles, at, count, kinds)
+            if end == _HAS_IGNORABLE:
+                _drop_ignorable(text, roles, at, kinds)
+                continue
             if flip_case_from:
                 for byte in range(u(at), u(end)):
                     text[byte] ^= np.uint8(np.uint8(text[byte] - flip_case_from) < 26) << 5

@@ -1,77 +1,94 @@
-"""The three tokenizers: where they cut, and how they fold a token."""
+"""What every tokenizer does: it cuts sentences into tokens, and folds a token for storing."""
 
-import re
+import functools
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
 from ngramd.errors import InvalidInput
-from ngramd.jit import Ids
-from ngramd.text.cutting import GIVEN_TOKEN, HAN, PADDING, SENTENCE_END, Cuts, character_kinds, cut
+from ngramd.jit import Bytes, Ids
+from ngramd.text.cutting import (
+    GIVEN_TOKEN,
+    PADDING,
+    SENTENCE_END,
+    Cuts,
+    ascii_space_kinds,
+    cut,
+)
+from ngramd.text.languages import UNSTATED, Language
+from ngramd.text.prose import SentenceSplitter, sentence_splitter, split_lines
+from ngramd.text.unicode_rules import NEWEST_RULES, RULES
 
 BOS, EOS, UNK = "<s>", "</s>", "<unk>"
 MARKERS = (BOS, EOS, UNK)
-TOKENIZERS = ("words", "whitespace", "characters")
 CASES = ("keep", "lower", "upper")
 MAX_BATCH_BYTES = 1 << 30  # offsets are 32-bit
 
 Sentence = str | Sequence[str]
 
 _FIRST_LETTER_TO_FLIP = {"keep": 0, "lower": ord("A"), "upper": ord("a")}
-_HAN = "".join(f"{chr(first)}-{chr(last)}" for first, last in HAN) + "，。、；：？！"
-_UNWRITTEN_SPACE = re.compile(rf" (?=[.,;:!?%)\]”{_HAN}])|(?<=[(\[“${_HAN}]) ")
 _TAIL = [PADDING]
 _NORMALIZED_AT_ONCE = 256
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Tokenizer:
-    name: str
-    case: str
+    """Splits at ASCII white space, and changes nothing but case. The others refine this one."""
+
+    name: ClassVar[str] = "whitespace"
+    has_words: ClassVar[bool] = True  # whether its tokens are words, which can be misspelt
+    keeps_spaces: ClassVar[bool] = False  # whether a space is a token
+    normalizes: ClassVar[bool] = False  # whether it unifies spellings, and by default case too
+
+    case: str = "keep"
+    language: Language = UNSTATED
+    rules: int = NEWEST_RULES
 
     def __post_init__(self) -> None:
-        for field, value, known in (
-            ("tokenizer", self.name, TOKENIZERS),
-            ("case", self.case, CASES),
-        ):
-            if value not in known:
-                raise InvalidInput(f"Unknown {field} {value!r}: use {', '.join(known)}.", field)
-
-    @classmethod
-    def for_training(cls, name: str, keep_case: bool) -> "Tokenizer":
-        return cls(name, "keep" if keep_case or name == "whitespace" else "lower")
+        if self.case not in CASES:
+            raise InvalidInput(f"Unknown case {self.case!r}: use {', '.join(CASES)}.", "case")
+        if self.rules not in RULES:
+            raise InvalidInput(f"Unknown rules for cutting, {self.rules!r}: upgrade ngramd.")
 
     @property
     def folds(self) -> bool:
         """Whether `fold` can change a token."""
-        return self.name != "whitespace" or self.case != "keep"
+        return self.normalizes or self.case != "keep"
+
+    @property
+    def splitter(self) -> SentenceSplitter:
+        """What finds the sentences of prose."""
+        return sentence_splitter(self.language, self.rules)
+
+    def sentences(self, document: str, prose: bool) -> list[str]:
+        """A document's sentences: those of running text, or else its lines."""
+        return self.splitter.split(document) if prose else split_lines(document)
 
     def fold(self, token: str) -> str:
         """The form in which a model stores a token."""
-        if self.name != "whitespace" and not token.isascii():
-            token = normalized("NFD", token)
         if self.case == "lower":
-            token = token.casefold()
-        elif self.case == "upper":
-            token = token.lower() if token.lower() in MARKERS else token.upper()
-        if self.name == "whitespace" or token.isascii():
-            return token
-        token = normalized("NFC", token)
-        return token.replace("’", "'") if self.name == "words" else token
+            return self._with_own_case_pairs(token).casefold()
+        if self.case == "upper":
+            is_marker = token.lower() in MARKERS
+            return token.lower() if is_marker else self._with_own_case_pairs(token).upper()
+        return token
 
     def cut(self, sentences: Sequence[Sentence], field: str = "sentences") -> Cuts:
         """Find the tokens of a batch. Only their ASCII letters are folded so far."""
-        return self._cut(join_sentences(sentences, field), _FIRST_LETTER_TO_FLIP[self.case])
+        if self.language.case_pairs:
+            pair = self._with_own_case_pairs
+            sentences = [pair(each) if isinstance(each, str) else each for each in sentences]
+        return self._cut(self._joined(sentences, field), _FIRST_LETTER_TO_FLIP[self.case])
 
     def cut_as_spelt(self, sentences: Sequence[Sentence]) -> Cuts:
-        return self._cut(join_sentences(sentences, "sentences"), 0)
+        return self._cut(self._joined(sentences, "sentences"), 0)
 
-    def cut_lines(self, lines: bytes) -> Cuts:
-        """Find the tokens, as they are spelt, of valid UTF-8 lines that each end in a line feed."""
-        return self._cut(bytearray(lines.replace(b"\n", SENTENCE_END) + PADDING), 0)
+    def cut_lines(self, lines: str) -> Cuts:
+        """Find the tokens, as they are spelt, of lines that each end in a line feed."""
+        return self._cut(bytearray(lines.encode().replace(b"\n", SENTENCE_END) + PADDING), 0)
 
     def split(self, text: str) -> list[str]:
         """The folded tokens of one sentence."""
@@ -88,21 +105,35 @@ class Tokenizer:
             folded.append(token if text[start - 1 : start] == GIVEN_TOKEN else self.fold(token))
         return folded
 
-    def join(self, tokens: Sequence[str]) -> str:
-        return ("" if self.name == "characters" else " ").join(tokens)
-
     def as_text(self, tokens: Sequence[str]) -> str:
-        """Tokens for people to read, without the spaces that `words` would not have found."""
-        text = self.join(tokens)
-        return _UNWRITTEN_SPACE.sub("", text) if self.name == "words" else text
+        """Tokens for people to read."""
+        return " ".join(tokens)
+
+    @functools.cached_property
+    def character_kinds(self) -> Bytes:
+        """The table by which the kernel cuts."""
+        return ascii_space_kinds()
+
+    def _joined(self, sentences: Sequence[Sentence], field: str) -> bytearray:
+        return join_sentences(sentences, field)
 
     def _cut(self, text: bytearray, flip_case_from: int) -> Cuts:
         if len(text) > MAX_BATCH_BYTES:
             raise InvalidInput("These sentences are over 1 GB together: split them into lines.")
-        return cut(np.frombuffer(text, np.uint8), character_kinds(self.name), flip_case_from)
+        return cut(np.frombuffer(text, np.uint8), self.character_kinds, flip_case_from)
+
+    def _with_own_case_pairs(self, text: str) -> str:
+        """Change the case of the letters that the language pairs differently from Unicode."""
+        if self.case == "lower":
+            for capital, small in self.language.case_pairs:
+                text = text.replace(capital, small)
+        elif self.case == "upper":
+            for capital, small in reversed(self.language.case_pairs):
+                text = text.replace(small, capital)
+        return text
 
 
-AS_GIVEN = Tokenizer("whitespace", "keep")
+AS_GIVEN = Tokenizer()
 
 
 def normalized(form: Literal["NFC", "NFD"], word: str) -> str:

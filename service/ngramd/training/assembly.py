@@ -149,6 +149,8 @@ def _header(
     return Header(
         tokenizer=job.tokenizer.name,
         case=job.tokenizer.case,
+        unicode_rules=job.tokenizer.rules,
+        language=job.tokenizer.language.code,
         source=job.source,
         order=job.order,
         ngrams=nodes[1:],

@@ -16,7 +16,7 @@ from ngramd.store.trie import MAX_ORDER, read_ngrams, read_statistics
 from ngramd.text.counts import read_counts
 from ngramd.text.cutting import Cuts
 from ngramd.text.files import STDIN
-from ngramd.text.prose import is_blank, split_lines, split_sentences
+from ngramd.text.prose import is_blank
 from ngramd.text.sources import Part, Reading, read_text
 from ngramd.text.tokenizer import AS_GIVEN, Sentence, Tokenizer
 from ngramd.training.lexicon import Lexicon
@@ -66,27 +66,25 @@ class TextFiles(Source):
     def read(self, lexicon: Lexicon, tokenizer: Tokenizer) -> Iterator[Lines]:
         for part in self._parts:
             for text in read_text(part, self._reading):
-                if tokenizer.name == "characters":  # to which a line of spaces is not blank
-                    yield _sentences(lexicon, tokenizer.cut_as_spelt(split_lines(text)))
-                else:
-                    yield _sentences(lexicon, tokenizer.cut_lines(text.encode()))
+                yield _sentences(lexicon, tokenizer.cut_lines(text))
 
 
 class GivenSentences(Source):
     portable = False
 
     def __init__(self, sentences: Iterable[Sentence], prose: bool) -> None:
-        self._sentences = _prose_sentences(sentences) if prose else sentences
+        self._sentences, self._prose = sentences, prose
 
     def read(self, lexicon: Lexicon, tokenizer: Tokenizer) -> Iterator[Lines]:
-        remaining = (s for s in self._sentences if not (isinstance(s, str) and is_blank(s)))
+        given = _prose_sentences(self._sentences, tokenizer) if self._prose else self._sentences
+        remaining = (s for s in given if not (isinstance(s, str) and is_blank(s)))
         while batch := list(itertools.islice(remaining, _BATCH_SENTENCES)):
             yield _sentences(lexicon, tokenizer.cut_as_spelt(batch))
 
 
-def _prose_sentences(texts: Iterable[Sentence]) -> Iterator[Sentence]:
+def _prose_sentences(texts: Iterable[Sentence], tokenizer: Tokenizer) -> Iterator[Sentence]:
     for text in texts:
-        yield from split_sentences(text) if isinstance(text, str) else [text]
+        yield from tokenizer.splitter.split(text) if isinstance(text, str) else [text]
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """From a caller's training options to sources and a job for the pipeline."""
 
+import dataclasses
 import itertools
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -15,6 +16,7 @@ from ngramd.text.counts import count_files
 from ngramd.text.files import public_name
 from ngramd.text.sources import Part, Reading, expand, read_sentences, split_parts
 from ngramd.text.tokenizer import Sentence, Tokenizer
+from ngramd.text.tokenizers.table import new_tokenizer
 from ngramd.training.destination import Destination
 from ngramd.training.job import MEGABYTE, Budget, Job
 from ngramd.training.pipeline import build_model
@@ -43,6 +45,7 @@ class Options:
     order: int | None = None
     tokenizer: str | None = None
     keep_case: bool = False
+    language: str | None = None
     prose: bool = False
     jsonl: str | None = None
     encoding: str = "utf-8"
@@ -92,7 +95,8 @@ def train_model(sentences: Iterable[Sentence] | None, output: PathName, options:
 
 def _job(options: Options) -> Job:
     order = MAX_ORDER if options.counts else DEFAULT_ORDER
-    tokenizer = Tokenizer.for_training(options.tokenizer or "words", options.keep_case)
+    case = "keep" if options.keep_case else None
+    tokenizer = new_tokenizer(options.tokenizer or "words", case, options.language)
     if options.base is not None:
         order, tokenizer = _base_settings(Path(options.base), options, tokenizer)
     order = order if options.order is None else options.order
@@ -138,7 +142,14 @@ def _base_settings(path: Path, options: Options, asked: Tokenizer) -> tuple[int,
             f"{header.case}): leave out --order, --tokenizer and --keep-case to use the same.",
             "base",
         )
-    return header.order, base.tokenizer
+    language = base.tokenizer.language if options.language is None else asked.language
+    if language.case_pairs != base.tokenizer.language.case_pairs and header.case != "keep":
+        raise InvalidInput(
+            f"{path.name} has folded its words' case in another way than {language.code} does: "
+            "leave out --language, or train on all the text again.",
+            "language",
+        )
+    return header.order, dataclasses.replace(base.tokenizer, language=language)
 
 
 def _lost_counts(base: Path, reason: str) -> InvalidInput:

@@ -1,0 +1,1 @@
+"""The tokenizers that a model can have, and their table."""

@@ -1,0 +1,1 @@
+"""A regular package, as spylls installs one of this name that would hide a bare folder."""
