@@ -82,4 +82,4 @@ def members(characters: str) -> Flags:
 @functools.cache
 def _searched_characters() -> str:
     points = np.r_[: _SKIPPED_PLANES.start, _SKIPPED_PLANES.stop : _LAST_TAG + 1]
-    return points.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
+    return str(points.astype("<u4").tobytes(), "utf-32-le", "surrogatepass")
