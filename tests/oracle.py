@@ -165,8 +165,11 @@ class Oracle:
     def _lidstone(self, h):
         return self._add(h, self.parameters.get("k", 0.1), self.size)
 
-    def _back_off(self, h, lower):
-        """Seen words keep their discounted counts, and the others share the rest as in `lower`."""
+    def _back_off(self, h, lower, spreads=False):
+        """Seen words keep their discounted counts, and the others share the rest as in `lower`.
+
+        With `spreads`, the seen words have their share of the rest too.
+        """
         total = self.totals[h]
         if not total:
             return lower
@@ -177,6 +180,8 @@ class Oracle:
             return {w: count / kept_total for w, count in kept.items()}
         if kept_total == total:
             total += 1
+        if spreads:
+            return {w: (kept.get(w, 0) + (total - kept_total) * lower[w]) / total for w in lower}
         alpha = (total - kept_total) / total / math.fsum(lower[w] for w in lower if w not in kept)
         return {w: kept[w] / total if w in kept else alpha * lower[w] for w in self.words}
 
@@ -184,7 +189,7 @@ class Oracle:
         return self._back_off(h, self._lower(()))
 
     def _katz(self, h):
-        return self._back_off(h, self._lower(h))
+        return self._back_off(h, self._lower(h), spreads=not h)
 
     def _interpolate(self, h, kept, total):
         """Each word has its kept count, and the order below shares out the rest of `total`."""

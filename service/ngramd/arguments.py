@@ -34,9 +34,10 @@ class Number(Argument[float]):
     def check(self, value: Any, field: str | None = None) -> float:
         """The value as a float. `field` is the argument that holds it, if it is nested in one."""
         # The abstract class covers NumPy's scalars, but the built-in ones are told much sooner.
-        is_number = isinstance(value, float | int | Real)
-        if is_number and self.least <= value <= self.most:
-            return float(value)
+        if isinstance(value, float | int | Real):
+            number = value if isinstance(value, int) else float(value)
+            if self.least <= number <= self.most:
+                return float(number)
         wanted = f"a number from {self.least:,} to {self.most:,}"
         raise InvalidInput(f"{self.name} must be {wanted}, not {value!r:.40}.", field or self.name)
 

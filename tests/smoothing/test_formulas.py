@@ -110,6 +110,23 @@ def test_katz_frees_mass_where_every_count_is_reliable():
     assert math.fsum(after_barn.values()) == pytest.approx(1)
 
 
+def test_katz_spreads_what_the_unigrams_free_over_every_word():
+    # Of 4 tokens, a has 2, and b and </s> 1. Each gives up 0.5, which they and <unk> share.
+    model, share = train(["a a b"], order=1).using("katz"), 1.5 / 4
+    expected = {"a": 1.5 + share, "b": 0.5 + share, "</s>": 0.5 + share, "<unk>": share}
+    assert_same_distribution(next_distribution(model, []), {w: c / 4 for w, c in expected.items()})
+
+
+@pytest.mark.parametrize("method", COUNT_METHODS)
+@pytest.mark.parametrize("case", [ZIPF, PRUNED_ZIPF], ids=str)
+def test_an_unknown_word_never_beats_a_counted_one_where_neither_was_seen(case, method):
+    for context in ["never-seen"], ["the"], ["the", ","]:
+        found = next_distribution(case.model.using(method), context)
+        unseen = [p for word, p in found.items() if (context[-1], word) not in case.counts]
+        assert len(unseen) > 100
+        assert found["<unk>"] <= min(unseen)
+
+
 @pytest.mark.parametrize("method", ["katz", "good_turing"])
 def test_a_context_that_saw_every_word_is_renormalised(method):
     # After a: a 4 times, <unk> twice and </s> twice, each less the fallback discount of 0.5.

@@ -90,13 +90,13 @@ def test_mle_never_becomes_the_default(path):
     assert ngramd.load(path).smoothing == {"name": "katz"}
 
 
-def test_katz_does_not_become_the_default_by_making_unknown_words_likely(path):
+def test_katz_does_not_win_by_making_unknown_words_likely(path):
     model, text = ngramd.load(path), [[*sentence, "zzq", "zzr"] for sentence in HELD_OUT]
-    katz, other = model.tune(text, methods=["kneser_ney", "katz"], output=path, force=True)
+    best, katz = model.tune(text, methods=["kneser_ney", "katz"], output=path, force=True)
     assert katz.name == "katz"
-    known = model.perplexity(text, smoothing=other.smoothing).perplexity_excluding_oov
-    assert katz.perplexity_excluding_oov > other.perplexity_excluding_oov == approx(known)
-    assert ngramd.load(path).smoothing == other.smoothing
+    known = model.perplexity(text, smoothing=best.smoothing).perplexity_excluding_oov
+    assert katz.perplexity_excluding_oov > best.perplexity_excluding_oov == approx(known)
+    assert ngramd.load(path).smoothing == best.smoothing
 
 
 def test_a_lower_order_can_be_tuned():

@@ -68,8 +68,6 @@ def tune(
     if output is not None:
         best = best_default(fits)
         default = f", with {best} as its default" if best else ""
-        if fits[0].name == "katz" != best:
-            default += ": katz leads only by making unknown words likely"
         click.echo(f"Wrote {output}{default}.", err=True)
 
 

@@ -124,18 +124,15 @@ def _new_frontier(
 
 
 @helper
-def _bound(
-    trie: Trie, rule: Rule, context: Context, frontier: _Frontier, least_unigram: int
-) -> float:
+def _bound(trie: Trie, rule: Rule, context: Context, frontier: _Frontier) -> float:
     """No word that has not been offered is likelier than this."""
     bound = 1 / rule.size
-    for entry, n in enumerate(context.orders):
+    for entry in range(len(context.orders)):
         lower, largest = bound, 0.0
         if frontier.sizes[entry]:
             largest = peak_value(frontier.heaps[frontier.bases[entry]] >> _PEAK_SHIFT)
         bound = raised(trie, rule, context, entry, largest, lower)
-        least = least_unigram if n == 1 else 0
-        for count in range(least, int(min(largest, rule.irregular_counts)) + 1):
+        for count in range(int(min(largest, rule.irregular_counts)) + 1):
             # This is NaN where no word has a count of 0, and then it must lose.
             smaller = raised(trie, rule, context, entry, float(count), lower)
             bound = smaller if smaller > bound else bound
@@ -197,12 +194,8 @@ def best_words(
     first_word: int,
     end_word: int,
     k: int,
-    least_unigram: int,
 ) -> tuple[Ids, Floats]:
-    """The k > 0 likeliest ids from `first_word` to `end_word` of kind `least_kind` or above.
-
-    `least_unigram` is 1 if each of those has a count, and else 0.
-    """
+    """The k > 0 likeliest ids from `first_word` to `end_word` of kind `least_kind` or above."""
     frontier = _new_frontier(trie, rule, context, first_word, end_word)
     best = _Best(np.full(k + 1, -1, np.int32), np.full(k + 1, -1.0))
     room = max(_OFFERS_PER_ROUND * len(context.orders), k)
@@ -210,7 +203,7 @@ def best_words(
     offered = np.zeros(len(kinds) // 8 + 1, np.uint8)
     exhausted = False
     while not exhausted:
-        if best.probabilities[k - 1] > _bound(trie, rule, context, frontier, least_unigram):
+        if best.probabilities[k - 1] > _bound(trie, rule, context, frontier):
             break
         count, exhausted = 0, True
         for entry, n in enumerate(context.orders):

@@ -14,7 +14,7 @@ from ngramd.smoothing.choice import Smoothing
 from ngramd.store.contents import ARPA, TEXT, Contents
 from ngramd.store.search import count_ngrams
 from ngramd.store.trie import read_statistics
-from ngramd.store.vocabulary import UNKNOWN, Vocabulary
+from ngramd.store.vocabulary import Vocabulary
 from ngramd.text.tokenizer import Tokenizer
 
 # A context is frequent, and its next words worth caching, from this many distinct ones on.
@@ -148,7 +148,5 @@ class ModelScorer(Scorer):
 
     def _search_best(self, context: Ids, wanted: Wanted) -> tuple[Ids, Floats]:
         found = find_context(self.trie, self.rule, context)
-        # Katz gives the uncounted words a large share. Mostly <unk> is the only one, and unwanted.
-        least_unigram = int(wanted.least_kind > UNKNOWN and self.contents.counts_every_word)
         filters = self.vocabulary.kinds, wanted.least_kind, wanted.ids.start, wanted.ids.stop
-        return best_words(self.trie, self.rule, found, *filters, wanted.k, least_unigram)
+        return best_words(self.trie, self.rule, found, *filters, wanted.k)

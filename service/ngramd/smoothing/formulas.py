@@ -17,6 +17,7 @@ from ngramd.store.trie import Statistics
 Shares = tuple[float, float]
 
 KATZ_LIMIT = 5  # larger counts are reliable as they are
+KATZ_SPREADS = KATZ_LIMIT + 2  # after the discounts comes a parameter that is 1 only for unigrams
 
 
 @helper
@@ -89,12 +90,15 @@ def katz_split(context: Statistics, discounts: Floats, size: int) -> tuple[float
 def katz(
     count: float, context: Statistics, parameters: Floats, size: int, normaliser: float
 ) -> Shares:
-    """Katz (1987). `normaliser` is the probability after h' of the words unseen after h."""
+    """Katz (1987). `normaliser` is the probability after h' of the words that share what h frees.
+
+    Those are the words unseen after h, but every word shares what the unigrams free. Otherwise
+    <unk>, often the only word with no count, would get it all.
+    """
     freed, total = katz_split(context, parameters, size)
-    is_seen = count > 0
-    share = select(is_seen, count - katz_discount(count, parameters), freed)
-    share /= total * select(is_seen, 1.0, normaliser)
-    return select(is_seen, share, 0.0), select(is_seen, 0.0, share)
+    inherits = (count == 0) | (parameters[KATZ_SPREADS] > 0)
+    share = 1 / (total * select(count == 0, normaliser, 1.0))
+    return (count - katz_discount(count, parameters)) * share, select(inherits, freed * share, 0.0)
 
 
 @helper

@@ -16,6 +16,7 @@ from ngramd.smoothing.estimates import (
 )
 from ngramd.smoothing.formulas import (
     KATZ_LIMIT,
+    KATZ_SPREADS,
     Shares,
     additive,
     discounting,
@@ -77,6 +78,11 @@ def _one_discount(order: Order) -> list[float]:
     return [0, *[order.value[order.n - 1]] * 3]
 
 
+def _katz_numbers(order: Order) -> list[float]:
+    discounts = [0, *order.estimate, 0][:KATZ_SPREADS]
+    return [*discounts, order.n == 1]
+
+
 def _split_weight(order: Order) -> list[float]:
     own, *below = order.value[-order.n - 1 :]
     return [own / (own + sum(below)), sum(below) / (own + sum(below))]
@@ -121,7 +127,7 @@ _TABLE = (
         "katz",
         "Good-Turing discounts for counts up to 5, with normalised backoff.",
         katz,
-        numbers=lambda order: [0, *order.estimate, 0][: KATZ_LIMIT + 2],
+        numbers=_katz_numbers,
         estimate=katz_discounts,
         fallback=(FALLBACK_DISCOUNT,) * (KATZ_LIMIT + 1),
         normaliser=UNSEEN_PROBABILITY,

@@ -119,16 +119,34 @@ def _from_sums(
 
 
 @kernel
-def find_normalisers(
+def sum_normalisers(
     trie: Trie, rule: Rule, n: int, contexts: Integers, shorter: Integers
 ) -> Floats:
-    """The rule's normaliser for each context of n-grams.
+    """The rule's normaliser for each context of n-grams, in the form that a file stores.
 
-    `contexts` are nodes of level n - 1; `shorter` are the same without their first word.
+    `contexts` are nodes of level n - 1; `shorter` are the same without their first word. Katz's
+    form is 1 less the discounted frequencies, after the shorter context, of the context's words.
     """
     if rule.normaliser == UNSEEN_PROBABILITY and n == 1:
         return np.full(len(contexts), 1 - raw_statistics(trie, 0, 0).types / rule.size)
     normalisers, sums = np.zeros(len(contexts)), np.zeros(len(contexts))
     _sum_children(trie, rule, n, contexts, shorter, normalisers, new_searches(_BATCH), sums)
     _from_sums(trie, rule, n, contexts, shorter, normalisers, sums)
+    return normalisers
+
+
+@kernel
+def find_normalisers(
+    trie: Trie, rule: Rule, n: int, contexts: Integers, shorter: Integers
+) -> Floats:
+    """The same, in the form that the formulas take."""
+    if rule.normaliser == UNSEEN_PROBABILITY and n == 1:
+        return np.ones(len(contexts))  # every word shares what the unigrams free
+    normalisers = sum_normalisers(trie, rule, n, contexts, shorter)
+    if rule.normaliser == UNSEEN_PROBABILITY and n == 2:
+        # Beside its discounted frequency, each unigram has an even share of what was freed.
+        freed, total = katz_split(raw_statistics(trie, 0, 0), rule.parameters[1], rule.size)
+        even_share = freed / (total * rule.size)
+        for index, context in enumerate(contexts):
+            normalisers[index] -= raw_statistics(trie, 1, context).types * even_share
     return normalisers

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from ngramd.jit import kernel
 from ngramd.machine import LANES
-from ngramd.smoothing.normalisers import find_normalisers
+from ngramd.smoothing.normalisers import sum_normalisers
 from ngramd.smoothing.rule import Rule
 from ngramd.store.contents import Contents
 from ngramd.store.file import FileWriter
@@ -91,7 +91,7 @@ def write_normalisers(
         shorter = find_paths(trie, read_ngrams(trie, n - 1, nodes)[:, 1:].copy())[-1]
         table = np.zeros((entries[-1] - entries[0] + 1, 2))
         for rule in rules:
-            table[entries - entries[0], rule.normaliser] = find_normalisers(
+            table[entries - entries[0], rule.normaliser] = sum_normalisers(
                 trie, rule, n, nodes, shorter
             )
         writer.write("normalisers", 2 * (trie.levels[n]["tiers"][1] + entries[0]), table)

@@ -100,14 +100,8 @@ def tune_methods(
 
 
 def best_default(fits: Sequence[MethodFit]) -> str | None:
-    """The first of the ranked `fits` that suits new text too.
-
-    mle can win only on text with nothing new, and gives new text zero. Katz can win merely by
-    making <unk> likely, so it must also be the best on known words.
-    """
-    rivals = [fit for fit in fits if fit.name != "mle"]
-    best_on_known = min(rivals, key=lambda fit: fit.perplexity_excluding_oov, default=None)
-    return next((fit.name for fit in rivals if fit.name != "katz" or fit is best_on_known), None)
+    """The first of the ranked `fits` but mle, which gives new text zero."""
+    return next((fit.name for fit in fits if fit.name != "mle"), None)
 
 
 def tune_mixture(mixture: MixtureScorer, sentences: Iterable[Sentence]) -> MixtureFit:
