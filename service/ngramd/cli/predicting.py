@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ngramd.arguments import COUNT, MAX_TOKENS, TEMPERATURE, K
 from ngramd.cli import options
 from ngramd.cli.output import write_json, write_lines
 
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 @click.command("next")
 @options.with_model
 @click.argument("context", nargs=-1)
-@click.option("-k", "--k", default=10, metavar="N", help="How many words.  [default: 10]")
+@click.option("-k", "--k", default=K.default, show_default=True, metavar="N", help=K.summary)
 @click.option("--all", "every_word", is_flag=True, help="List every word, and <unk>.")
 @click.option("--prefix", default="", metavar="LETTERS", help="Only words that start so.")
 @click.option("--words-only", is_flag=True, help="No punctuation or markers.")
@@ -40,10 +41,21 @@ def next_(
 @click.command()
 @options.with_model
 @click.argument("context", nargs=-1)
-@click.option("--count", default=1, metavar="N", help="How many sentences.  [default: 1]")
-@click.option("--max-tokens", default=30, metavar="N", help="Longest sentence.  [default: 30]")
 @click.option(
-    "--temperature", default=1.0, metavar="T", help="0 always takes the best word.  [default: 1]"
+    "--count", default=COUNT.default, show_default=True, metavar="N", help="How many sentences."
+)
+@click.option(
+    "--max-tokens",
+    default=MAX_TOKENS.default,
+    show_default=True,
+    metavar="N",
+    help="Longest sentence.",
+)
+@click.option(
+    "--temperature",
+    default=TEMPERATURE.default,
+    metavar="T",
+    help=f"0 always takes the best word.  [default: {TEMPERATURE.default:g}]",
 )
 @click.option("--seed", type=int, metavar="N", help="The same seed gives the same sentences.")
 @options.as_json

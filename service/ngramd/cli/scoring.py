@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 import orjson
 
+from ngramd.arguments import OOV_PENALTY
 from ngramd.cli import options
 from ngramd.cli.output import write_bytes, write_fields, write_json, write_lines, write_record
 
@@ -26,9 +27,9 @@ _scoring_options = options.together(
     click.option("--eos/--no-eos", default=None, help="Predict </s> after each sentence."),
     click.option(
         "--oov-penalty",
-        default=0.0,
+        default=OOV_PENALTY.default,
         metavar="LOG10",
-        help="Cost of each character of an unknown word.  [default: 0]",
+        help=f"Cost of each character of an unknown word.  [default: {OOV_PENALTY.default:g}]",
     ),
     click.option(
         "--id", "label", metavar="FIELD", help="With --jsonl, name records by this field."

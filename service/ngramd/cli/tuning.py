@@ -41,7 +41,7 @@ def tune(
 ) -> None:
     """Fit smoothing parameters or mixture weights to held-out text."""
     from ngramd.text.sources import Reading, expand, read_sentences
-    from ngramd.training.tuning import best_default
+    from ngramd.tuning.methods import best_default
 
     sentences = read_sentences(expand(held_out), Reading(**reading))
     if mix:

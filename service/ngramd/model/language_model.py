@@ -4,8 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from ngramd import arguments
+from ngramd.query.caching import Cache
 from ngramd.query.generation import Generated, generate
-from ngramd.query.next_words import Cache, NextWords, next_words
+from ngramd.query.next_words import NextWords, next_words
 from ngramd.query.perplexity import Perplexity, document_perplexities, perplexity
 from ngramd.query.probability import Probabilities, probability
 from ngramd.query.scorer import Scorer
@@ -50,7 +52,7 @@ class LanguageModel(ABC):
         order: int | None = None,
         bos: bool | None = None,
         eos: bool | None = None,
-        oov_penalty: float = 0.0,
+        oov_penalty: float = arguments.OOV_PENALTY.default,
         detail: bool = False,
         threads: int = 1,
     ) -> Scores:
@@ -70,7 +72,7 @@ class LanguageModel(ABC):
     def next(
         self,
         context: Sentence = "",
-        k: int | None = 10,
+        k: int | None = arguments.K.default,
         *,
         smoothing: SmoothingChoice = None,
         order: int | None = None,
@@ -82,7 +84,16 @@ class LanguageModel(ABC):
     ) -> NextWords:
         """The k likeliest next words, or with k = None every word."""
         scorer = self.using(smoothing, order).scorer
-        return next_words(scorer, context, k, prefix, bos, words_only, prose, cache)
+        return next_words(
+            scorer,
+            context,
+            k,
+            prefix=prefix,
+            bos=bos,
+            words_only=words_only,
+            prose=prose,
+            cache=cache,
+        )
 
     def perplexity(
         self,
@@ -92,7 +103,7 @@ class LanguageModel(ABC):
         order: int | None = None,
         bos: bool | None = None,
         eos: bool | None = None,
-        oov_penalty: float = 0.0,
+        oov_penalty: float = arguments.OOV_PENALTY.default,
     ) -> Perplexity:
         return perplexity(self.using(smoothing, order).scorer, sentences, bos, eos, oov_penalty)
 
@@ -105,7 +116,7 @@ class LanguageModel(ABC):
         prose: bool = False,
         bos: bool | None = None,
         eos: bool | None = None,
-        oov_penalty: float = 0.0,
+        oov_penalty: float = arguments.OOV_PENALTY.default,
     ) -> tuple[Perplexity, list[Perplexity]]:
         """The figures of all documents together, and of each."""
         scorer = self.using(smoothing, order).scorer
@@ -117,13 +128,15 @@ class LanguageModel(ABC):
         *,
         smoothing: SmoothingChoice = None,
         order: int | None = None,
-        count: int = 1,
-        max_tokens: int = 30,
-        temperature: float = 1.0,
+        count: int = arguments.COUNT.default,
+        max_tokens: int = arguments.MAX_TOKENS.default,
+        temperature: float = arguments.TEMPERATURE.default,
         seed: int | None = None,
     ) -> list[Generated]:
         scorer = self.using(smoothing, order).scorer
-        return generate(scorer, context, count, max_tokens, temperature, seed)
+        return generate(
+            scorer, context, count=count, max_tokens=max_tokens, temperature=temperature, seed=seed
+        )
 
     def rank(
         self,

@@ -27,6 +27,12 @@ def load(path: PathName, *, verify: bool = True) -> Model:
     URL, go through a temporary copy.
     """
     name = os.fspath(path)
+    model = _load(name, verify)
+    model.path = name if is_url(name) else str(Path(name).absolute())
+    return model
+
+
+def _load(name: str, verify: bool) -> Model:
     if is_arpa(name) and not is_url(name):
         return Model(open_converted(Path(name), verify))
     if not is_url(name) and not is_compressed(name):

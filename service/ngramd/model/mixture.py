@@ -1,13 +1,15 @@
 """A weighted mean of models."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
+from ngramd.arguments import WEIGHT
 from ngramd.errors import InvalidInput
 from ngramd.model.language_model import LanguageModel
 from ngramd.query.mixture import MixtureScorer
 from ngramd.smoothing.choice import SmoothingChoice
 from ngramd.text.tokenizer import Sentence
-from ngramd.training.tuning import MixtureFit, tune_mixture
+from ngramd.tuning.mixtures import MixtureFit, tune_mixture
 
 
 class Mixture(LanguageModel):
@@ -19,7 +21,12 @@ class Mixture(LanguageModel):
         self.parts = list(parts)
         if not all(map(_is_part, self.parts)):
             raise InvalidInput("A mixture is a list of (model, weight) pairs.", "model")
-        self.scorer = MixtureScorer([(model.scorer, weight) for model, weight in self.parts])
+        self.scorer = MixtureScorer(
+            [(model.scorer, WEIGHT.check(weight, "model")) for model, weight in self.parts]
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Mixture, (self.parts,)
 
     def using(self, smoothing: SmoothingChoice = None, order: int | None = None) -> "Mixture":
         if smoothing is None and order is None:

@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from ngramd.arpa.exporting import export_arpa
-from ngramd.errors import InvalidInput
+from ngramd.errors import InvalidInput, UnreadableFile
 from ngramd.model.language_model import LanguageModel
 from ngramd.query.scorer import ModelScorer
 from ngramd.smoothing.choice import SmoothingChoice, Smoothings
@@ -15,21 +15,56 @@ from ngramd.store.file import format_version
 from ngramd.store.names import PathName
 from ngramd.text.files import is_url
 from ngramd.text.tokenizer import Sentence
-from ngramd.training.tuning import MethodFit, tune_methods
+from ngramd.tuning.methods import MethodFit, tune_methods
+
+
+class ModelInfo(TypedDict):
+    order: int
+    ngrams: list[int]
+    vocabulary_size: int
+    training_tokens: int | None
+    tokenizer: str
+    case: str
+    language: str | None
+    smoothings: list[str]
+    default_smoothing: dict[str, Any]
+    fallback_discounts: dict[str, list[int]]
+    source: str
+    pruned: bool
+    cut_off: bool
+    bos: bool
+    eos: bool
+    fingerprint: str
+    bytes: int
+    format_version: int
+    provenance: dict[str, Any]
 
 
 class Model(LanguageModel):
-    """One model file."""
+    """One model file. `path` is where it can be opened again, if anywhere."""
 
     scorer: ModelScorer
 
-    def __init__(self, contents: Contents) -> None:
-        self.contents = contents
-        self.smoothings = Smoothings(contents)
-        self._choice: SmoothingChoice = None
-        # Only choices by name are remembered, so callers cannot make this grow.
-        self._named: dict[tuple[str | None, int], ModelScorer] = {}
-        self.scorer = self._scorer(None, contents.header.order)
+    def __init__(
+        self,
+        contents: Contents,
+        path: str | None = None,
+        *,
+        smoothings: Smoothings | None = None,
+        smoothing: SmoothingChoice = None,
+        order: int | None = None,
+    ) -> None:
+        self.contents, self.path = contents, path
+        self.smoothings = smoothings or Smoothings(contents)
+        self._choice = smoothing
+        self.scorer = ModelScorer(contents, self.smoothings.choose(smoothing, order))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self.path is None or not (is_url(self.path) or Path(self.path).exists()):
+            raise InvalidInput(
+                "A model is pickled by its path, and this one has no file: give train() an output."
+            )
+        return _reopen, (self.path, self.fingerprint, self._choice, self.order)
 
     @property
     def smoothing(self) -> dict[str, Any]:
@@ -39,13 +74,15 @@ class Model(LanguageModel):
     def using(self, smoothing: SmoothingChoice = None, order: int | None = None) -> "Model":
         if smoothing is None and order is None:
             return self
-        model = object.__new__(Model)
-        model.__dict__.update(self.__dict__)
-        model._choice = self._choice if smoothing is None else smoothing
-        model.scorer = self._scorer(model._choice, self.order if order is None else order)
-        return model
+        return Model(
+            self.contents,
+            self.path,
+            smoothings=self.smoothings,
+            smoothing=self._choice if smoothing is None else smoothing,
+            order=self.order if order is None else order,
+        )
 
-    def info(self) -> dict[str, Any]:
+    def info(self) -> ModelInfo:
         header = self.contents.header
         return {
             "order": header.order,
@@ -56,7 +93,7 @@ class Model(LanguageModel):
             "case": header.case,
             "language": header.language,
             "smoothings": self.smoothings.names,
-            "default_smoothing": self.smoothings.choose().description,
+            "default_smoothing": dict(self.smoothings.choose().description),
             "fallback_discounts": self.smoothings.fallbacks(),
             "source": header.source,
             "pruned": header.pruned,
@@ -98,10 +135,11 @@ class Model(LanguageModel):
         """Write an ARPA file, with the options of `export_arpa`."""
         export_arpa(self.using(smoothing, order).scorer, output, **options)
 
-    def _scorer(self, choice: SmoothingChoice, order: int) -> ModelScorer:
-        if type(order) is not int or not isinstance(choice, str | None):
-            return ModelScorer(self.contents, self.smoothings.choose(choice, order))
-        if (choice, order) not in self._named:
-            smoothing = self.smoothings.choose(choice, order)
-            self._named[choice, order] = ModelScorer(self.contents, smoothing)
-        return self._named[choice, order]
+
+def _reopen(path: str, fingerprint: str, smoothing: SmoothingChoice, order: int) -> Model:
+    from ngramd.model.making import load  # which imports this module
+
+    model = load(path)
+    if model.fingerprint != fingerprint:
+        raise UnreadableFile(f"{path} is no longer the model that was pickled: load it afresh.")
+    return model.using(smoothing, order)

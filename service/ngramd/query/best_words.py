@@ -11,7 +11,7 @@ import numpy as np
 
 from ngramd.jit import Bytes, Floats, Ids, Integers, helper, kernel
 from ngramd.machine import prefetch
-from ngramd.query.distribution import Context, node_value, raised
+from ngramd.query.distribution import Context, node_value, probability_at
 from ngramd.smoothing.rule import Rule, view_at
 from ngramd.store.search import Searches, find_children, new_searches, set_search
 from ngramd.store.trie import TIER_BITS, Trie, level_at, peak_of, peak_value, prefetch_link
@@ -106,7 +106,7 @@ def _new_frontier(
     trie: Trie, rule: Rule, context: Context, first_word: int, end_word: int
 ) -> _Frontier:
     rows, ends = np.zeros((4, len(context.orders)), np.int64), new_searches(2)
-    bases, starts, stops = rows[0], rows[2], rows[3]
+    bases, sizes, starts, stops = rows[0], rows[1], rows[2], rows[3]
     room = 0
     for entry, n in enumerate(context.orders):
         set_search(ends, 0, context.starts[entry], context.stops[entry], first_word - 1)
@@ -114,7 +114,8 @@ def _new_frontier(
         find_children(trie, n, ends, 2)
         bases[entry], starts[entry], stops[entry] = room, ends.stop[0], ends.stop[1]
         room += stops[entry] - starts[entry] + 1
-    frontier = _Frontier(np.empty(room, np.int64), bases, rows[1], starts, stops)
+    heaps = np.empty(room, np.int64)
+    frontier = _Frontier(heaps=heaps, bases=bases, sizes=sizes, starts=starts, stops=stops)
     for entry, n in enumerate(context.orders):
         tier = 0
         while stops[entry] - starts[entry] > 1 << TIER_BITS * (tier + 1):
@@ -131,10 +132,10 @@ def _bound(trie: Trie, rule: Rule, context: Context, frontier: _Frontier) -> flo
         lower, largest = bound, 0.0
         if frontier.sizes[entry]:
             largest = peak_value(frontier.heaps[frontier.bases[entry]] >> _PEAK_SHIFT)
-        bound = raised(trie, rule, context, entry, largest, lower)
+        bound = probability_at(trie, rule, context, entry, largest, lower)
         for count in range(int(min(largest, rule.irregular_counts)) + 1):
             # This is NaN where no word has a count of 0, and then it must lose.
-            smaller = raised(trie, rule, context, entry, float(count), lower)
+            smaller = probability_at(trie, rule, context, entry, float(count), lower)
             bound = smaller if smaller > bound else bound
     return bound * _ROUNDING
 
@@ -150,7 +151,7 @@ def _insert(best: _Best, word: int, probability: float) -> None:
 
 
 @helper
-def _judge(
+def _keep_best(
     trie: Trie,
     rule: Rule,
     context: Context,
@@ -170,7 +171,9 @@ def _judge(
             prefetch_link(trie, level_at(trie, n), offers.node[index])
         for index in range(count):
             value = node_value(trie, rule, n, offers.node[index])
-            probabilities[index] = raised(trie, rule, context, entry, value, probabilities[index])
+            probabilities[index] = probability_at(
+                trie, rule, context, entry, value, probabilities[index]
+            )
     for index in range(count):
         _insert(best, offers.word[index], probabilities[index])
 
@@ -220,7 +223,7 @@ def best_words(
                 count += 1
             elif count == k:
                 break
-        _judge(trie, rule, context, offers, count, probabilities, best)
+        _keep_best(trie, rule, context, offers, count, probabilities, best)
     while k and best.ids[k - 1] < 0:
         k -= 1
     return best.ids[:k], best.probabilities[:k]

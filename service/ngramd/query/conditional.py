@@ -26,7 +26,7 @@ def _list_reached(rule: Rule, n: int, matches: Matches, size: int) -> int:
     count = 0
     for cell in range(u(1), u(size + 1)):
         matches.found[u(count)] = cell
-        count += reaches_unseen(rule, n, matches.history[cell])
+        count += reaches_unseen(rule, n, matches.position[cell])
     return count
 
 
@@ -79,9 +79,9 @@ def _smooth(
 
 @kernel
 def conditional_probabilities(
-    trie: Trie, rule: Rule, ids: Ids, history: Bytes
+    trie: Trie, rule: Rule, ids: Ids, positions: Bytes
 ) -> tuple[Floats, Bytes]:
-    """P(ids[i] | the history[i] ids before it), and the length of the n-gram that matched."""
+    """P(ids[i] | the positions[i] ids before it), and the length of the n-gram that matched."""
     probabilities, lengths = np.empty(len(ids)), np.empty(len(ids), np.uint8)
     room = min(len(ids), BLOCK) + rule.order
     matches = new_matches(trie, rule.order, room)
@@ -89,7 +89,9 @@ def conditional_probabilities(
     for start in range(0, len(ids), BLOCK):
         # A block begins with the previous block's last tokens, as context only.
         overlap, end = min(start, rule.order - 1), min(start + BLOCK, len(ids))
-        match_block(trie, rule, ids[start - overlap : end], history[start - overlap : end], matches)
+        match_block(
+            trie, rule, ids[start - overlap : end], positions[start - overlap : end], matches
+        )
         size = overlap + end - start
         for cell in range(u(size + 1)):
             block[cell] = 1 / rule.size

@@ -27,12 +27,13 @@ class Context(NamedTuple):
 def find_context(trie: Trie, rule: Rule, words: Ids) -> Context:
     """Locate the end of a context, given as ids in reading order."""
     length = min(len(words), rule.order - 1)
-    ids, history = np.empty(length, np.int32), np.empty(length, np.uint8)
+    ids, positions = np.empty(length, np.int32), np.empty(length, np.uint8)
     for token in range(length):
-        ids[token], history[token] = words[len(words) - length + token], token
+        ids[token], positions[token] = words[len(words) - length + token], token
     matches = new_matches(trie, rule.order, length)
-    match_block(trie, rule, ids, history, matches)
+    match_block(trie, rule, ids, positions, matches)
     rows = np.zeros((5, rule.order), np.int64)
+    orders, nodes, payloads, starts, stops = rows[0], rows[1], rows[2], rows[3], rows[4]
     normalisers, by_cell = np.ones(rule.order), np.ones(length + 2)
     next_cell = np.full(1, length + 1)
     count = 0
@@ -41,26 +42,26 @@ def find_context(trie: Trie, rule: Rule, words: Ids) -> Context:
         is_seen = rule.reach == SEEN_CONTEXTS and node != MISSING
         if not (is_seen or reaches_unseen(rule, n, length)):
             continue
-        rows[0, count], rows[1, count], rows[2, count] = n, node, matches.payload[n - 1, length]
+        orders[count], nodes[count], payloads[count] = n, node, matches.payload[n - 1, length]
         if node != MISSING:
-            rows[3, count] = first_child(trie, level_at(trie, n - 1), node)
-            rows[4, count] = first_child(trie, level_at(trie, n - 1), node + 1)
+            starts[count] = first_child(trie, level_at(trie, n - 1), node)
+            stops[count] = first_child(trie, level_at(trie, n - 1), node + 1)
         if rule.normaliser != NO_NORMALISER:
             set_normalisers(trie, rule, n, matches, next_cell, by_cell)
             normalisers[count] = by_cell[length + 1]
         count += 1
     return Context(
-        rows[0][:count],
-        rows[1][:count],
-        rows[2][:count],
-        rows[3][:count],
-        rows[4][:count],
-        normalisers[:count],
+        orders=orders[:count],
+        nodes=nodes[:count],
+        payloads=payloads[:count],
+        starts=starts[:count],
+        stops=stops[:count],
+        normalisers=normalisers[:count],
     )
 
 
 @in_place_kernel
-def raised(
+def probability_at(
     trie: Trie, rule: Rule, context: Context, entry: int, value: float, lower: float
 ) -> float:
     """A word's probability at one entry of a context, from its value there and the entry below."""

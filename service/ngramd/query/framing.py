@@ -13,12 +13,12 @@ from ngramd.store.word_table import ABSENT
 from ngramd.text.cutting import Cuts
 from ngramd.text.tokenizer import BOS, EOS, Sentence
 
-_LONGEST_HISTORY = 255
+_LAST_POSITION = 255
 
 
 class Framed(NamedTuple):
     ids: Ids
-    history: Bytes  # the number of ids before each in its sentence
+    positions: Bytes  # the number of ids before each in its sentence, up to _LAST_POSITION
     ends: Ids  # where each sentence ends in `ids`
     unknown: Ids  # for each <unk> in `ids`, in order, the token of `cuts` that it stands for
     cuts: Cuts
@@ -30,7 +30,7 @@ def _frame(
 ) -> tuple[Ids, Bytes, Ids, Ids]:
     """Markers that wrap a sentence are kept and not doubled; elsewhere they are unknown words."""
     room = len(words) + 2 * len(sentence_ends)
-    ids, history = np.empty(room, np.int32), np.empty(room, np.uint8)
+    ids, positions = np.empty(room, np.int32), np.empty(room, np.uint8)
     ends, unknown = np.empty(len(sentence_ends), np.int32), np.empty(len(words) + 1, np.int32)
     size = unknowns = start = 0
     for sentence, end in enumerate(sentence_ends):
@@ -51,9 +51,9 @@ def _frame(
             ids[size] = eos
             size += 1
         for before in range(u(size - first)):
-            history[u(first) + before] = min(before, u(_LONGEST_HISTORY))
+            positions[u(first) + before] = min(before, u(_LAST_POSITION))
         ends[sentence], start = size, end
-    return ids[:size], history[:size], ends, unknown[:unknowns]
+    return ids[:size], positions[:size], ends, unknown[:unknowns]
 
 
 def frame(

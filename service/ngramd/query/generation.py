@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ngramd.errors import InvalidInput
+from ngramd.arguments import COUNT, MAX_TOKENS, SEED, TEMPERATURE
 from ngramd.jit import Ids
 from ngramd.query.next_words import frame_context
 from ngramd.query.scorer import Scorer, Wanted
@@ -24,24 +24,18 @@ class Generated:
 
 def generate(
     scorer: Scorer,
-    context: Sentence = "",
-    count: int = 1,
-    max_tokens: int = 30,
-    temperature: float = 1.0,
-    seed: int | None = None,
+    context: Sentence,
+    *,
+    count: int,
+    max_tokens: int,
+    temperature: float,
+    seed: int | None,
 ) -> list[Generated]:
     """Draw until </s> or `max_tokens`, never <unk>. Temperature 0 takes the likeliest word."""
-    for field, value, least in (
-        ("count", count, 1),
-        ("max_tokens", max_tokens, 1),
-        ("seed", seed, 0),
-    ):
-        if (value is not None or field != "seed") and (type(value) is not int or value < least):
-            raise InvalidInput(f"{field} must be a whole number from {least} up.", field)
-    if not 0 <= temperature < math.inf:
-        raise InvalidInput("temperature must be 0 or more.", "temperature")
+    count, max_tokens = COUNT.check(count), MAX_TOKENS.check(max_tokens)
+    temperature = TEMPERATURE.check(temperature)
     start = frame_context(scorer, context, bos=None, prose=False).ids
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng(None if seed is None else SEED.check(seed))
     return [_sentence(scorer, start, max_tokens, temperature, random) for _ in range(count)]
 
 

@@ -28,7 +28,7 @@ class Matches(NamedTuple):
     payload: Integers  # or 0
     length: Integers  # cell i + 1: the longest listed n-gram
     word: Integers  # cell i + 1: the token
-    history: Integers  # cell i + 1: the number of tokens before it in its sentence
+    position: Integers  # cell i + 1: the number of tokens before it in its sentence
     found: Integers  # working space: the cells of one order that hold a node
     continued: Integers  # row n lists the cells whose context at order n is in the trie
     continued_sizes: Integers
@@ -45,7 +45,15 @@ def new_matches(trie: Trie, order: int, size: int) -> Matches:
         node[0, cell], payload[0, cell], continued[1, cell] = 0, root, cell + u(1)
     rows = np.empty((5, max(size + 2, order + 1)), np.int64)
     return Matches(
-        node, payload, rows[0], rows[1], rows[2], rows[3], continued, rows[4], new_searches(size)
+        node=node,
+        payload=payload,
+        length=rows[0],
+        word=rows[1],
+        position=rows[2],
+        found=rows[3],
+        continued=continued,
+        continued_sizes=rows[4],
+        searches=new_searches(size),
     )
 
 
@@ -82,7 +90,7 @@ def _prepare_searches(trie: Trie, rule: Rule, n: int, matches: Matches, found: i
         start, stop = first_child(trie, level, node), first_child(trie, level, node + 1)
         set_search(searches, count, start, stop, matches.word[following])
         searches.owner[u(count)] = continued[u(contexts)] = following
-        goes_on = matches.history[following] >= n
+        goes_on = matches.position[following] >= n
         contexts += goes_on
         count += goes_on & (nodes[following] >= least_suffix)
     matches.continued_sizes[n + 1] = contexts
@@ -104,7 +112,7 @@ def _collect(trie: Trie, n: int, matches: Matches, count: int) -> int:
 
 
 @in_place_kernel
-def match_block(trie: Trie, rule: Rule, ids: Ids, history: Bytes, matches: Matches) -> None:
+def match_block(trie: Trie, rule: Rule, ids: Ids, positions: Bytes, matches: Matches) -> None:
     """Fill `matches` with the n-grams that lie wholly inside `ids`."""
     size = matches.continued_sizes[1] = len(ids)
     level = level_at(trie, 1)
@@ -120,8 +128,8 @@ def match_block(trie: Trie, rule: Rule, ids: Ids, history: Bytes, matches: Match
         nodes[cell] = matches.word[cell] = ids[token]
         matches.length[cell] = 1
     for token in range(u(size)):
-        matches.history[token + u(1)], matches.found[token] = history[token], token + u(1)
-    matches.history[size + 1] = 0
+        matches.position[token + u(1)], matches.found[token] = positions[token], token + u(1)
+    matches.position[size + 1] = 0
     found = size
     for n in range(1, rule.order):
         _read_payloads(trie, rule, n, matches, found)

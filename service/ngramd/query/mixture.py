@@ -22,12 +22,16 @@ _UNIONS_KEPT = 4
 _WIDENING = 4
 
 
-class _Part(NamedTuple):
+class Part(NamedTuple):
     scorer: Scorer
     weight: float
     to_union: Ids
     from_union: Ids  # <unk> for the words that the part lacks
-    unknown_share: float  # of the part's <unk>, for <unk> itself and for each of those words
+
+    @property
+    def unknown_share(self) -> float:
+        """The share of the part's <unk> that goes to <unk> itself, and to each word it lacks."""
+        return 1 / (len(self.from_union) - len(self.to_union) + 1)
 
 
 _unions: OrderedDict[tuple[str, ...], tuple[Vocabulary, list[tuple[Ids, Ids]]]] = OrderedDict()
@@ -68,25 +72,25 @@ class MixtureScorer(Scorer):
         self.normalized = all(scorer.normalized for scorer in scorers)
         self.has_bos = any(scorer.has_bos for scorer in scorers)
         self.has_eos = any(scorer.has_eos for scorer in scorers)
-        self.training_tokens = sum(scorer.training_tokens or 0 for scorer in scorers) or None
+        self.backs_off = all(scorer.backs_off for scorer in scorers)
         self.parts = [
-            _Part(scorer, weight / total, to, back, 1 / (len(back) - len(to) + 1))
+            Part(scorer, weight / total, to_union=to, from_union=back)
             for (scorer, weight), (to, back) in zip(parts, maps, strict=True)
         ]
 
-    def part_probabilities(self, ids: Ids, history: Bytes) -> list[tuple[Floats, Bytes]]:
+    def part_probabilities(self, ids: Ids, positions: Bytes) -> list[tuple[Floats, Bytes]]:
         """What each part, before its weight, says of the union's ids."""
         results = []
         for part in self.parts:
             own_ids = part.from_union.take(ids)
-            probabilities, lengths = part.scorer.probabilities(own_ids, history)
+            probabilities, lengths = part.scorer.probabilities(own_ids, positions)
             probabilities[own_ids == part.scorer.vocabulary.unk] *= part.unknown_share
             results.append((probabilities, lengths))
         return results
 
-    def probabilities(self, ids: Ids, history: Bytes) -> tuple[Floats, Bytes]:
+    def probabilities(self, ids: Ids, positions: Bytes) -> tuple[Floats, Bytes]:
         mixed, longest = np.zeros(len(ids)), np.zeros(len(ids), np.uint8)
-        results = self.part_probabilities(ids, history)
+        results = self.part_probabilities(ids, positions)
         for part, (probabilities, lengths) in zip(self.parts, results, strict=True):
             mixed += part.weight * probabilities
             np.maximum(longest, lengths, out=longest)
@@ -112,11 +116,6 @@ class MixtureScorer(Scorer):
             listed[part.to_union] |= part.scorer.from_word_list()
         return listed
 
-    def cache_key(self, context: Ids) -> tuple[str, bool]:
-        keys = [part.scorer.cache_key(part.from_union[context]) for part in self.parts]
-        weighted = (f"{part.weight}*{key}" for part, (key, _) in zip(self.parts, keys, strict=True))
-        return "+".join(weighted), any(frequent for _, frequent in keys)
-
     def _search_best(self, context: Ids, wanted: Wanted) -> tuple[Ids, Floats]:
         """Score each part's best words, and more of them until no other word could win."""
         depth = 2 * wanted.k
@@ -130,7 +129,7 @@ class MixtureScorer(Scorer):
             depth *= _WIDENING
         return self._sort_best(context, wanted)
 
-    def _offer(self, part: _Part, context: Ids, wanted: Wanted, depth: int) -> tuple[Ids, float]:
+    def _offer(self, part: Part, context: Ids, wanted: Wanted, depth: int) -> tuple[Ids, float]:
         """A part's best words, and the most that it can add to any other."""
         own_context, unk = part.from_union[context], part.scorer.vocabulary.unk
         first, end = (
@@ -147,9 +146,6 @@ class MixtureScorer(Scorer):
 def _check(parts: Sequence[tuple[Scorer, float]]) -> None:
     if not parts:
         raise InvalidInput("A mixture needs at least one model.", "model")
-    weights = [weight for _, weight in parts]
-    if not all(isinstance(weight, int | float) and 0 <= weight <= 1 for weight in weights):
-        raise InvalidInput("Each weight of a mixture must be a number from 0 to 1.", "model")
-    if abs(math.fsum(weights) - 1) > _WEIGHT_TOLERANCE:
-        total = math.fsum(weights)
+    total = math.fsum(weight for _, weight in parts)
+    if abs(total - 1) > _WEIGHT_TOLERANCE:
         raise InvalidInput(f"The weights of a mixture must sum to 1, not {total:g}.", "model")

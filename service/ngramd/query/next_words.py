@@ -1,23 +1,16 @@
 """The likeliest next words, as a keyboard or a search box needs them."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
-import numpy as np
-
+from ngramd.arguments import K
 from ngramd.errors import InvalidInput
-from ngramd.jit import Floats, Ids
+from ngramd.query.caching import Cache, cached_best
 from ngramd.query.framing import Framed, frame, token_texts
 from ngramd.query.scorer import Scorer, Wanted
 from ngramd.store.vocabulary import SYMBOL, UNKNOWN, WORD
 from ngramd.text.tokenizer import Sentence, join_sentences
-
-
-class Cache(Protocol):
-    def fetch(self, key: str, compute: Callable[[], bytes]) -> bytes:
-        """What `compute` returns, or returned earlier for this key. Keys hold no caller's text."""
 
 
 class NextWord(NamedTuple):
@@ -36,17 +29,19 @@ class NextWords:
 
 def next_words(
     scorer: Scorer,
-    context: Sentence = "",
-    k: int | None = 10,
-    prefix: str = "",
-    bos: bool | None = None,
-    words_only: bool = False,
-    prose: bool = False,
-    cache: Cache | None = None,
+    context: Sentence,
+    k: int | None,
+    *,
+    prefix: str,
+    bos: bool | None,
+    words_only: bool,
+    prose: bool,
+    cache: Cache | None,
 ) -> NextWords:
     vocabulary = scorer.vocabulary
     framed = frame_context(scorer, context, bos, prose)
-    ids, probabilities = _best(scorer, framed.ids, _wanted(scorer, k, prefix, words_only), cache)
+    wanted = _wanted(scorer, k, prefix, words_only)
+    ids, probabilities = cached_best(scorer, framed.ids, wanted, cache)
     shares = probabilities.tolist()
     words = [
         NextWord(
@@ -71,30 +66,14 @@ def frame_context(scorer: Scorer, context: Sentence, bos: bool | None, prose: bo
         return framed
     ids = framed.ids[dropped:]
     unknown = framed.unknown[len(framed.unknown) - ids.tolist().count(scorer.vocabulary.unk) :]
-    return Framed(ids, framed.history[dropped:], framed.ends, unknown, framed.cuts)
+    return framed._replace(ids=ids, positions=framed.positions[dropped:], unknown=unknown)
 
 
 def _wanted(scorer: Scorer, k: int | None, prefix: str, words_only: bool) -> Wanted:
-    if k is not None and (isinstance(k, bool) or not isinstance(k, int | np.integer) or k < 1):
-        raise InvalidInput("k must be a whole number from 1 up, or null for every word.", "k")
     if not isinstance(prefix, str):
         raise InvalidInput("prefix must be a string.", "prefix")
     if not prefix.isascii():
         join_sentences([prefix], "prefix")  # refuses half a character
     ids = scorer.vocabulary.starting_with(scorer.tokenizer.fold(prefix))
     least_kind = WORD if words_only else UNKNOWN if k is None else SYMBOL
-    return Wanted(ids, least_kind, min(int(k or len(ids)), len(ids)))
-
-
-def _best(scorer: Scorer, context: Ids, wanted: Wanted, cache: Cache | None) -> tuple[Ids, Floats]:
-    key, frequent = ("", False) if cache is None else scorer.cache_key(context)
-    if cache is None or not frequent:
-        return scorer.best(context, wanted)
-
-    def compute() -> bytes:
-        ids, probabilities = scorer.best(context, wanted)
-        return probabilities.tobytes() + ids.tobytes()
-
-    packed = cache.fetch(f"{key}{wanted}", compute)
-    count = len(packed) // 12
-    return np.frombuffer(packed, np.int32, count, 8 * count), np.frombuffer(packed, float, count)
+    return Wanted(ids, least_kind, len(ids) if k is None else min(K.check(k), len(ids)))

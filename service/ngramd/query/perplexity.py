@@ -7,12 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ngramd.arguments import check_batch
 from ngramd.errors import InvalidInput
 from ngramd.jit import Bytes, Floats, Ids, Integers, kernel
 from ngramd.machine import select, u
 from ngramd.query.framing import frame
 from ngramd.query.scorer import Scorer
-from ngramd.query.sentences import refuse_one_string, score_tokens, token_logs
+from ngramd.query.sentences import score_tokens, token_logs
 from ngramd.text.batches import batches
 from ngramd.text.tokenizer import Sentence
 
@@ -70,7 +71,7 @@ def perplexity(
     eos: bool | None = None,
     oov_penalty: float = 0.0,
 ) -> Perplexity:
-    refuse_one_string(sentences, "sentences")
+    check_batch(sentences, "sentences")
     total = np.zeros(_MATCHES + scorer.order)
     for tallies in _sentence_tallies(scorer, sentences, bos, eos, oov_penalty):
         total += tallies.sum(axis=0)
@@ -86,7 +87,7 @@ def document_perplexities(
     oov_penalty: float = 0.0,
 ) -> tuple[Perplexity, list[Perplexity]]:
     """The figures of all documents together, and of each."""
-    refuse_one_string(documents, "documents")
+    check_batch(documents, "documents")
     return next(running_perplexities(scorer, [documents], prose, bos, eos, oov_penalty))
 
 

@@ -6,10 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from ngramd.arguments import check_batch
 from ngramd.errors import InvalidInput
 from ngramd.jit import Bytes, Flags, Floats, Ids, Integers, kernel
 from ngramd.query.framing import frame
-from ngramd.query.scorer import Scorer
+from ngramd.query.scorer import ModelScorer, Scorer
+from ngramd.store.contents import ARPA
+from ngramd.store.search import count_ngrams
 from ngramd.store.word_table import ABSENT
 from ngramd.text.tokenizer import MARKERS, Sentence
 
@@ -35,9 +38,9 @@ def _append_words(
 ) -> tuple[Ids, Bytes, Integers]:
     """A row for each query: the end of its context, its word, and padding.
 
-    Returns the rows, the history of each cell, and the length of each n-gram.
+    Returns the rows, the position of each cell, and the length of each n-gram.
     """
-    rows, history = (
+    rows, positions = (
         np.full((len(words), order), unk, np.int32),
         np.zeros((len(words), order), np.uint8),
     )
@@ -46,12 +49,13 @@ def _append_words(
         length = min(end - start, order - 1)
         for at, word in enumerate(contexts[end - length : end]):
             # Nothing follows the end of a sentence, so here that marker is an unknown word.
-            rows[row, at], history[row, at + 1] = unk if word == eos else word, at + 1
+            rows[row, at], positions[row, at + 1] = unk if word == eos else word, at + 1
         rows[row, length], lengths[row], start = words[row], length + 1, end
-    return rows, history, lengths
+    return rows, positions, lengths
 
 
 def probability(scorer: Scorer, queries: Sequence[tuple[Sentence, str]]) -> Probabilities:
+    check_batch(queries, "queries")
     try:
         pairs: list[Any] = [() if isinstance(query, str) else query for query in queries]
         contexts, words = [context for context, _ in pairs], [word for _, word in pairs]
@@ -59,19 +63,23 @@ def probability(scorer: Scorer, queries: Sequence[tuple[Sentence, str]]) -> Prob
         raise InvalidInput("A query must be a pair of a context and a word.", "queries") from None
     vocabulary, word_ids = scorer.vocabulary, _word_ids(scorer, contexts, words)
     framed = frame(scorer, contexts, bos=False, eos=False, field="queries")
-    rows, history, lengths = _append_words(
+    rows, positions, lengths = _append_words(
         framed.ids, framed.ends, word_ids, scorer.order, vocabulary.eos, vocabulary.unk
     )
-    probabilities, matched = scorer.probabilities(rows.ravel(), history.ravel())
+    probabilities, matched = scorer.probabilities(rows.ravel(), positions.ravel())
     places = np.arange(-1, rows.size - 1, scorer.order) + lengths
     with np.errstate(divide="ignore"):
         logs = np.log10(probabilities[places])
+    count = context_count = None
+    if isinstance(scorer, ModelScorer) and scorer.contents.header.source != ARPA:
+        count, context_count = count_ngrams(scorer.trie, rows, lengths)
     return Probabilities(
-        probabilities[places],
-        logs,
-        matched[places].astype(np.int64),
-        word_ids == vocabulary.unk,
-        *(scorer.counts(rows, lengths) or (None, None)),
+        probability=probabilities[places],
+        log10_probability=logs,
+        ngram_length=matched[places].astype(np.int64),
+        oov=word_ids == vocabulary.unk,
+        count=count,
+        context_count=context_count,
     )
 
 

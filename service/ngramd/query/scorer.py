@@ -1,24 +1,20 @@
 """What every query needs from a model or a mixture, and how a single model provides it."""
 
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-import orjson
 
-from ngramd.jit import Bytes, Flags, Floats, Ids, Integers
+from ngramd.jit import Bytes, Flags, Floats, Ids
 from ngramd.query.best_words import best_words
 from ngramd.query.conditional import conditional_probabilities
 from ngramd.query.distribution import find_context, whole_distribution
 from ngramd.smoothing.choice import Smoothing
+from ngramd.smoothing.methods import SEEN_CONTEXTS
 from ngramd.store.contents import ARPA, TEXT, Contents
-from ngramd.store.search import count_ngrams
 from ngramd.store.trie import read_statistics
 from ngramd.store.vocabulary import Vocabulary
 from ngramd.text.tokenizer import Tokenizer
-
-# A context is frequent, and its next words worth caching, from this many distinct ones on.
-FREQUENT_CONTINUATIONS = 2
 
 # Past this many, sorting the whole distribution is quicker than searching it.
 _MOST_SEARCHED_WORDS = 1000
@@ -42,11 +38,11 @@ class Scorer(ABC):
     normalized: bool
     has_bos: bool
     has_eos: bool
-    training_tokens: int | None
+    backs_off: bool  # whether a context that was never seen says the same as its seen suffix
 
     @abstractmethod
-    def probabilities(self, ids: Ids, history: Bytes) -> tuple[Floats, Bytes]:
-        """P(ids[i] | the history[i] ids before it), and the length of the n-gram that matched."""
+    def probabilities(self, ids: Ids, positions: Bytes) -> tuple[Floats, Bytes]:
+        """P(ids[i] | the positions[i] ids before it), and the length of the n-gram that matched."""
 
     @abstractmethod
     def distribution(self, context: Ids) -> Floats:
@@ -61,15 +57,7 @@ class Scorer(ABC):
         """Whether each id was given in a list of words, and not only met in text."""
 
     @abstractmethod
-    def cache_key(self, context: Ids) -> tuple[str, bool]:
-        """All that the distribution after a context depends on, and whether it is frequent."""
-
-    @abstractmethod
     def _search_best(self, context: Ids, wanted: Wanted) -> tuple[Ids, Floats]: ...
-
-    def counts(self, ngrams: Ids, lengths: Integers) -> tuple[Integers, Integers] | None:
-        """c(h w) and c(h) for the first lengths[row] ids of each row, if there are counts."""
-        return None
 
     def best(self, context: Ids, wanted: Wanted) -> tuple[Ids, Floats]:
         """The likeliest wanted words, best first, with ties in the order of their ids."""
@@ -83,8 +71,8 @@ class Scorer(ABC):
         """The probability of each of `words` after one context."""
         rows = np.empty((len(words), len(context) + 1), np.int32)
         rows[:, :-1], rows[:, -1] = context, words
-        history = np.tile(np.arange(len(context) + 1, dtype=np.uint8), len(words))
-        return self.probabilities(rows.ravel(), history)[0][len(context) :: len(context) + 1]
+        positions = np.tile(np.arange(len(context) + 1, dtype=np.uint8), len(words))
+        return self.probabilities(rows.ravel(), positions)[0][len(context) :: len(context) + 1]
 
     def _sort_best(self, context: Ids, wanted: Wanted) -> tuple[Ids, Floats]:
         kinds = self.vocabulary.kinds[wanted.ids.start : wanted.ids.stop]
@@ -109,12 +97,10 @@ class ModelScorer(Scorer):
         self.order = smoothing.rule.order
         self.normalized = smoothing.method.normalized
         self.has_bos, self.has_eos = header.has_bos, header.has_eos
-        self.training_tokens = header.training_tokens
-        settings: list[Any] = [self.fingerprint, self.order, smoothing.description]
-        self._key = orjson.dumps(settings).decode()
+        self.backs_off = smoothing.rule.reach == SEEN_CONTEXTS
 
-    def probabilities(self, ids: Ids, history: Bytes) -> tuple[Floats, Bytes]:
-        return conditional_probabilities(self.trie, self.rule, ids, history)
+    def probabilities(self, ids: Ids, positions: Bytes) -> tuple[Floats, Bytes]:
+        return conditional_probabilities(self.trie, self.rule, ids, positions)
 
     def distribution(self, context: Ids) -> Floats:
         found = find_context(self.trie, self.rule, context)
@@ -135,16 +121,6 @@ class ModelScorer(Scorer):
         # In text, something follows every occurrence of a word, if only </s>.
         statistics = read_statistics(self.trie, 1, np.arange(len(self.vocabulary)))
         return statistics["count"] > statistics["total"]
-
-    def counts(self, ngrams: Ids, lengths: Integers) -> tuple[Integers, Integers] | None:
-        if self.contents.header.source == ARPA:
-            return None
-        return count_ngrams(self.trie, ngrams, lengths)
-
-    def cache_key(self, context: Ids) -> tuple[str, bool]:
-        found = find_context(self.trie, self.rule, context)
-        frequent = found.stops[-1] - found.starts[-1] >= FREQUENT_CONTINUATIONS
-        return f"{self._key}{found.orders.tolist()}{found.nodes.tolist()}", bool(frequent)
 
     def _search_best(self, context: Ids, wanted: Wanted) -> tuple[Ids, Floats]:
         found = find_context(self.trie, self.rule, context)

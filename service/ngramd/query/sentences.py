@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ngramd.errors import InvalidInput
+from ngramd.arguments import OOV_PENALTY, check_batch
 from ngramd.jit import Bytes, Flags, Floats, Ids, Integers, helper, kernel
 from ngramd.machine import u
 from ngramd.query.framing import Framed, frame, token_texts
@@ -18,7 +18,7 @@ from ngramd.text.cutting import Cuts
 from ngramd.text.tokenizer import Sentence
 
 BATCH_SENTENCES = 1024  # their text and ids stay in the processor's cache between stages
-MAX_OOV_PENALTY = 1000.0
+MAX_OOV_PENALTY = OOV_PENALTY.most
 
 _NEAR_UNDERFLOW = 1e-100
 
@@ -125,7 +125,7 @@ def score(
         return sum_scores(scorer, score_tokens(scorer, framed, oov_penalty), detail)
 
     if not isinstance(sentences, list | tuple):
-        refuse_one_string(sentences, "sentences")
+        check_batch(sentences, "sentences")
         sentences = list(sentences)
     if len(sentences) <= BATCH_SENTENCES:
         return score_from(0)
@@ -136,22 +136,16 @@ def score(
     else:
         parts = list(map(score_from, starts))
     return Scores(
-        np.concatenate([part.log10_probability for part in parts]),
-        np.concatenate([part.tokens for part in parts]),
-        np.concatenate([part.oov for part in parts]),
-        Terms.joined([part.terms for part in parts if part.terms]) if detail else None,
+        log10_probability=np.concatenate([part.log10_probability for part in parts]),
+        tokens=np.concatenate([part.tokens for part in parts]),
+        oov=np.concatenate([part.oov for part in parts]),
+        terms=Terms.joined([part.terms for part in parts if part.terms]) if detail else None,
     )
 
 
-def refuse_one_string(items: object, field: str) -> None:
-    if isinstance(items, str | bytes) or not hasattr(items, "__iter__"):
-        raise InvalidInput(f"{field} must be a list: put a single one in brackets.", field)
-
-
 def score_tokens(scorer: Scorer, framed: Framed, oov_penalty: float) -> Scored:
-    if not 0 <= oov_penalty <= MAX_OOV_PENALTY:
-        raise InvalidInput(f"oov_penalty must be from 0 to {MAX_OOV_PENALTY:g}.", "oov_penalty")
-    return Scored(framed, *scorer.probabilities(framed.ids, framed.history), float(oov_penalty))
+    oov_penalty = OOV_PENALTY.check(oov_penalty)
+    return Scored(framed, *scorer.probabilities(framed.ids, framed.positions), oov_penalty)
 
 
 def token_logs(scorer: Scorer, scored: Scored) -> Floats:
@@ -181,9 +175,9 @@ def _terms(scorer: Scorer, scored: Scored, tokens: Integers) -> Terms:
     predicted = framed.ids != scorer.vocabulary.bos
     ids = framed.ids[predicted]
     return Terms(
-        tokens.cumsum(),
-        token_texts(scorer, ids, framed.unknown, framed.cuts),
-        token_logs(scorer, scored)[predicted],
-        scored.lengths[predicted].astype(np.int64),
-        ids == scorer.vocabulary.unk,
+        ends=tokens.cumsum(),
+        token=token_texts(scorer, ids, framed.unknown, framed.cuts),
+        log10_probability=token_logs(scorer, scored)[predicted],
+        ngram_length=scored.lengths[predicted].astype(np.int64),
+        oov=ids == scorer.vocabulary.unk,
     )

@@ -1,10 +1,12 @@
 """From a caller's choice of smoothing and order to a rule for one model."""
 
+import functools
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import orjson
 
 from ngramd.errors import InvalidInput
 from ngramd.jit import Floats
@@ -26,6 +28,11 @@ class Smoothing:
     description: dict[str, Any]  # the name and every parameter, as a request could give them
     rule: Rule
 
+    @functools.cached_property
+    def key(self) -> str:
+        """Text that differs between smoothings of one model that give different answers."""
+        return orjson.dumps([self.rule.order, self.description]).decode()
+
 
 class Smoothings:
     """The methods that one model offers."""
@@ -39,6 +46,7 @@ class Smoothings:
             for view in (RAW, CONTINUATION)
         }
         self._estimates: dict[tuple[str, int], list[Any]] = {}
+        self._named: dict[tuple[str | None, int], Smoothing] = {}
         self.names = [name for name, method in METHODS.items() if not self._obstacle(method)]
         self.default = self._header.default_smoothing or next(
             name for name in _PREFERRED_DEFAULTS if name in self.names
@@ -46,6 +54,14 @@ class Smoothings:
 
     def choose(self, choice: SmoothingChoice = None, order: int | None = None) -> Smoothing:
         order = self._checked_order(order)
+        if not isinstance(choice, str | None):
+            return self._settle(choice, order)
+        # Only choices by name are remembered, so callers cannot make this grow.
+        if (choice, order) not in self._named:
+            self._named[choice, order] = self._settle(choice, order)
+        return self._named[choice, order]
+
+    def _settle(self, choice: SmoothingChoice, order: int) -> Smoothing:
         method, given = self._parse(choice)
         each_order = [estimate or method.fallback for estimate in self._estimate(method, order)]
         description: dict[str, Any] = {"name": method.name}

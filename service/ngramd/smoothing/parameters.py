@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from numbers import Integral, Real
 from typing import Any
 
 from ngramd.errors import InvalidInput
@@ -29,8 +30,9 @@ def invalid_smoothing(message: str) -> InvalidInput:
 
 
 def _number(value: Any, name: str, most: float = 1e300, zero: bool = False) -> float:
-    if isinstance(value, bool) or not isinstance(value, int | float):
+    if isinstance(value, bool) or not isinstance(value, float | Real):
         raise invalid_smoothing(f"{name} must be a number, not {type(value).__name__}.")
+    value = value if isinstance(value, int) else float(value)
     if not (SMALLEST <= value <= most or (zero and 0 <= value <= most)):
         least = "at least 0" if zero else f"above 0 (at least {SMALLEST:g})"
         raise invalid_smoothing(f"{name} must be {least} and at most {most:g}, not {value!s:.30}.")
@@ -82,9 +84,13 @@ def _weights(value: Any, order: int) -> list[float]:
 
 
 def _vocabulary_size(value: Any, order: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, int) or not 1 <= value <= MAX_COUNT:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Integral)
+        or not 1 <= int(value) <= MAX_COUNT
+    ):
         raise invalid_smoothing(f"vocabulary_size must be a whole number from 1 to {MAX_COUNT}.")
-    return value
+    return int(value)
 
 
 def _positive(most: float) -> dict[str, Any]:

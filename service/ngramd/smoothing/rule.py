@@ -20,7 +20,7 @@ from ngramd.store.trie import (
 FORMULAS = list(dict.fromkeys(method.formula for method in METHODS.values() if method.formula))
 STORED = -1
 
-_ANY_HISTORY = 255
+_ANY_POSITION = 255
 
 
 class Rule(NamedTuple):
@@ -71,10 +71,10 @@ def view_at(rule: Rule, n: int) -> int:
 
 
 @helper
-def reaches_unseen(rule: Rule, n: int, history: int) -> bool:
-    """Whether order n has a say in a token with `history` before it, even in an unseen context."""
-    most = n - 1 if rule.reach == LONGEST_CONTEXT and n < rule.order else _ANY_HISTORY
-    return bool((rule.reach != SEEN_CONTEXTS) & (u(history - n + 1) <= u(most - n + 1)))
+def reaches_unseen(rule: Rule, n: int, position: int) -> bool:
+    """Whether order n has a say at this position of a sentence, even in an unseen context."""
+    most = n - 1 if rule.reach == LONGEST_CONTEXT and n < rule.order else _ANY_POSITION
+    return bool((rule.reach != SEEN_CONTEXTS) & (u(position - n + 1) <= u(most - n + 1)))
 
 
 @helper

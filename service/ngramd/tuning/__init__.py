@@ -1,0 +1,1 @@
+"""Fitting a model's settings, and a mixture's weights, to held-out text."""
