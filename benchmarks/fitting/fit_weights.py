@@ -10,6 +10,7 @@ neighbours. The search for candidates uses the old weights, so run it again afte
 """
 
 import argparse
+import dataclasses
 import math
 import random
 from collections import defaultdict
@@ -23,24 +24,26 @@ import ngramd
 from benchmarks.fitting.learn_edit_costs import learn, read_pairs
 from benchmarks.fitting.made_up_errors import Errors, Writer
 from ngramd.jit import Flags, Floats, Integers
+from ngramd.query.lattice import log10_unknown, nonzero_probabilities
 from ngramd.query.scorer import Scorer
-from ngramd.spelling import features, weights
-from ngramd.spelling.error_model import ErrorModel, make_error_model
-from ngramd.spelling.forms import identify_forms
-from ngramd.spelling.index import Index, build_index
-from ngramd.spelling.lattice import log10_unknown, nonzero_probabilities
-from ngramd.spelling.novelty import log10_new_word_rate
-from ngramd.spelling.offers import find_candidates, make_offers
-from ngramd.spelling.pieces import cut_pieces, find_sentences
-from ngramd.spelling.screening import find_joins
+from ngramd.spelling.decoding import features
+from ngramd.spelling.decoding.alternatives import find_candidates, list_alternatives
+from ngramd.spelling.decoding.forms import identify_forms
+from ngramd.spelling.decoding.screening import find_joins
+from ngramd.spelling.document.pieces import cut_pieces, find_sentences
+from ngramd.spelling.error_model.edit_costs import make_error_model
+from ngramd.spelling.index.building import Index, build_index
+from ngramd.spelling.languages import english
+from ngramd.spelling.languages.profile import Features, Profile
+from ngramd.spelling.lexicon.new_words import log10_new_word_rate
 from ngramd.starter import starter_path
 from ngramd.store.word_table import ABSENT
 
 HEADER = """\
 # A feature, and its weight in log10. Made by benchmarks/fitting/fit_weights.py, from clean text
-# and the lists of misspellings that edit_costs.tsv credits."""
+# and the lists of misspellings that english_edit_costs.tsv credits."""
 
-NAMES = list(weights.WEIGHTS)
+NAMES = list(english.ENGLISH.weights)
 NEIGHBOURS = 3
 LN10 = math.log(10)
 
@@ -53,7 +56,7 @@ class Choices(NamedTuple):
     sizes: Integers
 
 
-def matrix(named: weights.Features) -> Floats:
+def matrix(named: Features) -> Floats:
     rows = np.zeros((len(next(iter(named.values()))), len(NAMES)), np.float32)
     for name, values in named.items():
         rows[:, NAMES.index(name)] = values
@@ -61,16 +64,16 @@ def matrix(named: weights.Features) -> Floats:
 
 
 def choices_in(
-    scorer: Scorer, index: Index, model: ErrorModel, written: list[tuple[str, Errors]]
+    scorer: Scorer, index: Index, profile: Profile, written: list[tuple[str, Errors]]
 ) -> Choices:
     """What the corrector has to decide in some texts whose errors are known."""
     texts = [text for text, _ in written]
-    sentences = list(find_sentences(texts))
+    sentences = list(find_sentences(texts, scorer.tokenizer.splitter))
     pieces = cut_pieces(texts, sentences)
-    forms = identify_forms(scorer, index, pieces.forms, ())
+    forms = identify_forms(scorer, profile, index, pieces.forms, ())
     pieces = pieces.only(forms.ids[pieces.form] != ABSENT)
-    found = find_candidates(index, model, forms)
-    offers = make_offers(scorer, index, forms, found)
+    found = find_candidates(profile, index, forms)
+    alternatives = list_alternatives(scorer, index, forms, found)
     seconds, joined = find_joins(index, pieces, forms)
 
     keeping = matrix(features.of_keeping(index, forms, found))
@@ -79,12 +82,12 @@ def choices_in(
     keeping += matrix({"model": novel, "pairs": novel})
     telling = features.case_is_telling(pieces, forms)[:, None]
     keeping = keeping[pieces.form] + telling * matrix(features.of_case(index, forms))[pieces.form]
-    changing = matrix(features.of_changing(index, forms, offers))
+    changing = matrix(features.of_changing(index, forms, alternatives))
     joining = matrix(features.of_joining(index, joined))
 
     words, changes = scorer.vocabulary.words(), defaultdict(list)
-    tokens = np.split(offers.tokens, offers.lengths.cumsum())
-    for form, row, ids in zip(offers.forms.tolist(), changing, tokens, strict=False):
+    tokens = np.split(alternatives.tokens, alternatives.lengths.cumsum())
+    for form, row, ids in zip(alternatives.forms.tolist(), changing, tokens, strict=False):
         changes[form].append((row, ids.tolist(), " ".join(words[word] for word in ids)))
     errors = [
         written[sentences[sentence].text][1].get(start, ("", ""))
@@ -163,15 +166,16 @@ def all_choices(lists: list[Path], trials: list[tuple[str, str]]) -> Choices:
     pairs = [pair for path in lists for pair in read_pairs(path)]
     distinct = sorted(set(pairs))
     held_out = set(random.Random(0).sample(distinct, len(distinct) // 3))
-    errors = make_error_model(learn(set(pairs) - held_out))
+    profile = dataclasses.replace(english.ENGLISH)
+    vars(profile)["errors"] = make_error_model(learn(set(pairs) - held_out), profile.weights)
     parts, indexes = [], {}
     for seed, (model, text) in enumerate(trials):
         scorer = ngramd.load(starter_path() if model == "starter" else model).scorer
         lines = Path(text).read_text(encoding="utf-8").replace("’", "'").splitlines()
         written = list(Writer([pair for pair in pairs if pair in held_out], seed).write(lines))
         if model not in indexes:
-            indexes[model] = build_index(scorer, errors)
-        parts.append(choices_in(scorer, indexes[model], errors, written))
+            indexes[model] = build_index(scorer, profile)
+        parts.append(choices_in(scorer, indexes[model], profile, written))
     return Choices(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -182,8 +186,10 @@ def main() -> None:
     arguments = parser.parse_args()
     # The chosen weights are fitted too, so that they do not sway the others, and then dropped.
     fitted = zip(NAMES, fit(all_choices(arguments.lists, arguments.on)), strict=True)
-    rows = [f"{name}\t{value:.2f}" for name, value in fitted if name not in weights.CHOSEN]
-    Path(weights.__file__).with_suffix(".tsv").write_text("\n".join([HEADER, *rows, ""]))
+    table = Path(english.__file__).with_name("weights.tsv")
+    chosen = "".join(table.read_text().partition("# Lists of misspellings")[1:])
+    rows = [f"{name}\t{value:.2f}" for name, value in fitted if f"\n{name}\t" not in chosen]
+    table.write_text("\n".join([HEADER, *rows, chosen]))
 
 
 if __name__ == "__main__":

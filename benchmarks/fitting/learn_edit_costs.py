@@ -1,7 +1,7 @@
 """Learn the corrector's table of edit costs from lists of `misspelling<TAB>word` pairs.
 
     python -m benchmarks.fitting.learn_edit_costs toefl-spell.tsv wikipedia-common.tsv \
-        > service/ngramd/spelling/edit_costs.tsv
+        > service/ngramd/spelling/languages/english_edit_costs.tsv
 
 The method is Brill and Moore's (2000): align each pair, count every piece of up to three
 letters that holds an edit, and divide by how often the intended piece occurs.
@@ -14,7 +14,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ngramd.spelling.error_model import LONGEST_PIECE, WORD_EDGE
+from ngramd.spelling.error_model.edit_costs import LONGEST_PIECE, WORD_EDGE
 
 HEADER = f"""\
 # Intended letters, typed letters, and -log10 of how often a misspelt word has that edit.

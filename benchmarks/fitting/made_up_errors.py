@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from benchmarks.fitting.learn_edit_costs import Step, edits_in
-from ngramd.spelling.error_model import LONGEST_PIECE, WORD_EDGE
+from ngramd.spelling.error_model.edit_costs import LONGEST_PIECE, WORD_EDGE
 
 # Each sentence gets one listed misspelling. The other rates are assumptions: of a new misspelling
 # for each letter past a word's third, and of a slip and of a wrong space for each word.

@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from ngramd.model import Model, import_arpa, mix, train
-from ngramd.spelling.index import build_index
+from ngramd.spelling.index.building import build_index
 from ngramd.text.json_rows import json_rows
 
 _SENTENCES = ["Owls hunt mice.", "Cats hunt birds."]

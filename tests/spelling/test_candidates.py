@@ -8,24 +8,24 @@ import pytest
 
 import ngramd
 from benchmarks.fitting.learn_edit_costs import DISCOUNT, EXTRA_OCCURRENCES, learn
-from ngramd.spelling.candidates import Typed, search
-from ngramd.spelling.distance import MASKS, count_edits, mark_letters
-from ngramd.spelling.error_model import error_model
-from ngramd.spelling.index import build_index
-from ngramd.spelling.letters import spell
-from ngramd.spelling.regional import regional_twins
-from ngramd.spelling.sounds import sounds_of
+from ngramd.spelling.candidates.search import Typed, search
+from ngramd.spelling.error_model.distance import MASKS, count_edits, mark_letters
+from ngramd.spelling.error_model.sounds import sounds_of
+from ngramd.spelling.index.building import build_index
+from ngramd.spelling.languages.english import ENGLISH, regional_twins
+from ngramd.spelling.lexicon.letters import spell
 
 
 def costs_for(vocabulary, typed_words):
     """For each typed word, the cost of each candidate."""
     scorer = ngramd.train([vocabulary], order=1).scorer
     index, spellings, count = build_index(scorer), spell(typed_words), len(typed_words)
-    typed = Typed(spellings, sounds_of(spellings), np.full(count, -99.0))
-    found = search(index.lexicon, index.suggestible, error_model(), typed)
+    typed = Typed(spellings, sounds_of(spellings, ENGLISH.pronunciation), np.full(count, -99.0))
+    found = search(index.lexicon, index.candidates, ENGLISH.errors, typed)
+    costs = index.lexicon.log10_prior[found["rank"]] - found["score"]
     return [
         {scorer.vocabulary.word(word): cost for word, cost in zip(*row, strict=True) if cost < 99}
-        for row in zip(index.lexicon.ids[found.ranks], found.costs, strict=True)
+        for row in zip(index.lexicon.ids[found["rank"]], costs, strict=True)
     ]
 
 

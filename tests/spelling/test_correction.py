@@ -61,6 +61,8 @@ def test_capitals_apostrophes_and_spacing_are_the_writers(fix, typed, meant):
         "<s> owls </s> <unk>",
         "",
         " ?! ",
+        "\u0345",
+        "owls hunt mice, shit",
     ],
 )
 def test_left_alone(model, text):

@@ -8,7 +8,7 @@ import ngramd
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     monkeypatch.setenv("NGRAMD_CACHE_DIR", str(tmp_path))
-    return tmp_path / "spelling"
+    return tmp_path / "derived"
 
 
 @pytest.fixture
@@ -20,26 +20,25 @@ def path(corpus, tmp_path):
 def test_workers_share_one_index_whatever_their_smoothing(folder, path):
     def prepare(smoothing):
         ngramd.load(path).using(smoothing).prepare_spelling()
-        [index] = folder.glob("*.index")
-        return index.name, index.stat().st_mtime_ns
+        [index] = folder.glob("*/spelling.index")
+        return index, index.stat().st_mtime_ns
 
     with ThreadPoolExecutor(4) as pool:
-        [(name, _)] = set(pool.map(prepare, ["mle", "katz", "laplace", None]))
-    assert name.startswith(ngramd.load(path).fingerprint)
+        assert len(set(pool.map(prepare, ["mle", "katz", "laplace", None]))) == 1
 
 
 def test_mixtures_of_the_same_models_share_one_index(folder, path):
     one, other = ngramd.load(path), ngramd.train(["voles burrow"], order=2)
     for parts in [(one, 0.9), (other, 0.1)], [(other, 0.5), (one, 0.25), (one, 0.25)]:
         assert ngramd.mix(parts).correct(["voles burow"])[0].text == "voles burrow"
-    assert len(list(folder.glob("*.index"))) == 1
+    assert len(list(folder.glob("*/spelling.index"))) == 1
 
 
-def test_a_damaged_or_outdated_index_is_replaced(folder, path):
+def test_a_damaged_index_is_replaced(folder, path):
     ngramd.load(path).prepare_spelling()
-    [index] = folder.glob("*.index")
+    [index] = folder.glob("*/spelling.index")
     whole = index.read_bytes()
-    index.rename(folder / f"{ngramd.load(path).fingerprint}.older.index")
+    index.unlink()
     index.write_bytes(whole[:200] + bytes(1000) + whole[1200:])
     assert ngramd.load(path).correct(["owls hnut"])[0].text == "owls hunt"
-    assert [file.read_bytes() for file in folder.glob("*.index")] == [whole]
+    assert [file.read_bytes() for file in folder.glob("*/spelling.index")] == [whole]

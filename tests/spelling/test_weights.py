@@ -8,11 +8,10 @@ import pytest
 import ngramd
 from benchmarks.fitting.fit_weights import NAMES, Choices, choices_in, fit
 from benchmarks.fitting.made_up_errors import Writer
-from ngramd.spelling.error_model import error_model
-from ngramd.spelling.index import build_index
-from ngramd.spelling.letters import spell
-from ngramd.spelling.novelty import count_alike
-from ngramd.spelling.weights import WEIGHTS
+from ngramd.spelling.index.building import build_index
+from ngramd.spelling.languages.english import ENGLISH
+from ngramd.spelling.lexicon.letters import spell
+from ngramd.spelling.lexicon.new_words import count_alike
 
 
 def test_the_fit_finds_the_log_odds():
@@ -30,9 +29,9 @@ def test_the_fit_finds_the_log_odds():
     ],
 )
 def test_the_fit_weighs_readings_as_the_corrector_does(model, text, errors):
-    choices = choices_in(model.scorer, build_index(model.scorer), error_model(), [(text, errors)])
+    choices = choices_in(model.scorer, build_index(model.scorer), ENGLISH, [(text, errors)])
     last = slice(-choices.sizes[-1], None)
-    scores = choices.features[last] @ [WEIGHTS[name] for name in NAMES]
+    scores = choices.features[last] @ [ENGLISH.weights[name] for name in NAMES]
     [edit] = model.correct([text])[0].edits
     odds = edit.suggestions[0].probability / edit.original_probability
     assert scores[choices.right[last]] - scores[0] == pytest.approx(math.log10(odds), abs=0.01)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from ngramd import arguments
@@ -10,12 +11,13 @@ from ngramd.query.generation import Generated, generate
 from ngramd.query.next_words import NextWords, next_words
 from ngramd.query.perplexity import Perplexity, document_perplexities, perplexity
 from ngramd.query.probability import Probabilities, probability
+from ngramd.query.ranking import Rankings, rank
 from ngramd.query.scorer import Scorer
 from ngramd.query.sentences import Scores, score
 from ngramd.smoothing.choice import SmoothingChoice
-from ngramd.spelling.correction import DEFAULT_MIN_CONFIDENCE, correct, prepare
-from ngramd.spelling.edits import Correction
-from ngramd.spelling.ranking import DEFAULT_OOV_PENALTY, Rankings, rank
+from ngramd.spelling.answer import Correction
+from ngramd.spelling.correction import correct, prepare
+from ngramd.spelling.index.storage import index_path
 from ngramd.spelling.segmentation import Segmentation, segment
 from ngramd.text.tokenizer import Sentence, Tokenizer
 
@@ -146,7 +148,7 @@ class LanguageModel(ABC):
         order: int | None = None,
         lm_weight: float = 1.0,
         word_bonus: float = 0.0,
-        oov_penalty: float = DEFAULT_OOV_PENALTY,
+        oov_penalty: float = arguments.RANK_OOV_PENALTY.default,
         bos: bool | None = None,
         eos: bool | None = None,
     ) -> Rankings:
@@ -161,7 +163,7 @@ class LanguageModel(ABC):
         smoothing: SmoothingChoice = None,
         order: int | None = None,
         suggestions: int = 3,
-        min_confidence: float = DEFAULT_MIN_CONFIDENCE,
+        min_confidence: float = arguments.MIN_CONFIDENCE.default,
         ignore: Sequence[str] = (),
         offsets: str = "codepoints",
     ) -> list[Correction]:
@@ -176,3 +178,8 @@ class LanguageModel(ABC):
     def prepare_spelling(self) -> None:
         """Build or map the index that `correct` and `segment` use, so that no call waits for it."""
         prepare(self.scorer)
+
+    @property
+    def spelling_index_path(self) -> Path | None:
+        """Where that index is or will be, if the model has words."""
+        return index_path(self.scorer) if self.tokenizer.has_words else None

@@ -9,16 +9,17 @@ import numpy as np
 
 from ngramd.errors import InvalidInput
 from ngramd.jit import Integers
+from ngramd.query.beams import Lattice
+from ngramd.query.lattice import log10_unknown, search_lattice
+from ngramd.query.paths import best_arcs
 from ngramd.query.scorer import Scorer
 from ngramd.query.sentences import score
-from ngramd.spelling.checks import check_texts
-from ngramd.spelling.index import Index
-from ngramd.spelling.lattice import Lattice, log10_unknown, search_lattice
-from ngramd.spelling.letters import fold, spell
-from ngramd.spelling.novelty import log10_new_word_rate
-from ngramd.spelling.paths import best_arcs
-from ngramd.spelling.storage import open_index
-from ngramd.spelling.substrings import gaps_in, likely_substrings
+from ngramd.spelling.candidates.substrings import gaps_in, likely_substrings
+from ngramd.spelling.document.pieces import check_texts, fold
+from ngramd.spelling.index.building import Index
+from ngramd.spelling.index.storage import open_index
+from ngramd.spelling.lexicon.letters import spell
+from ngramd.spelling.lexicon.new_words import log10_new_word_rate
 from ngramd.store.word_table import ABSENT
 from ngramd.text.batches import batches
 
@@ -33,7 +34,7 @@ class Segmentation:
 
 def segment(scorer: Scorer, texts: Sequence[str]) -> list[Segmentation]:
     """Each text's words, as they were written. White space in a text always parts two words."""
-    check_texts(texts, "texts")
+    texts = check_texts(texts, "texts")
     if (longest := max(map(len, texts), default=0)) > LONGEST_TEXT:
         raise InvalidInput(
             f"A text has {longest:,} characters, and the limit is {LONGEST_TEXT:,}: "
@@ -76,13 +77,13 @@ def _segment_batch(
     ids = np.full(len(ranks), scorer.vocabulary.unk, np.int32)
     ids[known] = index.lexicon.ids[ranks[known]]
     lattice = Lattice(
-        np.append(np.searchsorted(places, text_starts), len(places)),
-        np.append(np.searchsorted(ends, places), len(ends)),
-        np.searchsorted(places, starts, side="right") - 1,
-        found.weights[order] - log10_unknown(scorer) * ~known,
-        np.arange(len(ids)),
-        np.arange(len(ids)) + 1,
-        ids,
+        sentences=np.append(np.searchsorted(places, text_starts), len(places)),
+        arcs_into=np.append(np.searchsorted(ends, places), len(ends)),
+        origins=np.searchsorted(places, starts, side="right") - 1,
+        weights=found.weights[order] - log10_unknown(scorer) * ~known,
+        token_starts=np.arange(len(ids)),
+        token_ends=np.arange(len(ids)) + 1,
+        tokens=ids,
     )
     best = best_arcs(lattice, search_lattice(scorer, lattice))
 

@@ -4,10 +4,9 @@ from typing import Any, cast
 
 import marshmallow
 
+from ngramd.arguments import MIN_CONFIDENCE, OFFSETS, RANK_OOV_PENALTY
 from ngramd.query.sentences import MAX_OOV_PENALTY
 from ngramd.smoothing.methods import METHODS
-from ngramd.spelling.correction import DEFAULT_MIN_CONFIDENCE, OFFSET_UNITS
-from ngramd.spelling.ranking import DEFAULT_OOV_PENALTY
 from ngramd.store.trie import MAX_ORDER
 from ngramd.web.api.fields import (
     Choice,
@@ -194,7 +193,7 @@ class RankRequest(Request):
     )
     lm_weight = Number(0, _LARGEST_WEIGHT, "Multiplies the model's log10 probability.", default=1)
     word_bonus = Number(-_LARGEST_WEIGHT, _LARGEST_WEIGHT, "Added for each word.", default=0)
-    oov_penalty = _oov_penalty(DEFAULT_OOV_PENALTY)
+    oov_penalty = _oov_penalty(RANK_OOV_PENALTY.default)
     bos = _BOS
     eos = _EOS
 
@@ -203,10 +202,10 @@ class CorrectRequest(Request):
     texts = _batch(Text(), "Of any length, as they were written.")
     suggestions = Whole(1, "max_k", "The most suggestions for an edit.", default=3)
     min_confidence = Number(
-        0, 1, "The least probability for which an edit is made.", default=DEFAULT_MIN_CONFIDENCE
+        0, 1, "The least probability for which an edit is made.", default=MIN_CONFIDENCE.default
     )
     ignore = ListOf(Text(), "max_tokens", "Words to leave alone.", default=())
-    offsets = Choice(OFFSET_UNITS, "What `start` and `end` count.", default=OFFSET_UNITS[0])
+    offsets = Choice(OFFSETS.choices, "What `start` and `end` count.", default=OFFSETS.default)
 
 
 class SegmentRequest(Request):

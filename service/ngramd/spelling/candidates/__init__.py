@@ -1,0 +1,1 @@
+"""Finding the words that a typed word may stand for."""

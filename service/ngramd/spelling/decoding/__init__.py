@@ -1,0 +1,1 @@
+"""Weighing the candidates for each word, and choosing among them in context."""

@@ -1,0 +1,1 @@
+"""How likely a writer who means one word is to type another."""

@@ -1,0 +1,1 @@
+"""All that the speller works out once for each model, and where that is kept."""

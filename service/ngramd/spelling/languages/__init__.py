@@ -1,0 +1,1 @@
+"""What differs by language. A language is a file here, and a row in profiles.py."""

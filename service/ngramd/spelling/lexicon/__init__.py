@@ -1,0 +1,1 @@
+"""The words that exist, and how likely a word is that was never seen."""
