@@ -9,12 +9,12 @@ from importlib import metadata
 from pathlib import Path
 
 import orjson
-from filelock import FileLock
 
+from ngramd.disk_cache import derived_path, open_derived
 from ngramd.model import train
-from ngramd.resources import cache_folder
 from ngramd.store.contents import save_with_header
 from ngramd.store.file import FORMAT_VERSION
+from ngramd.store.opening import open_contents
 from ngramd.text.explicit import is_explicit
 from ngramd.text.prose import split_sentences
 
@@ -30,13 +30,10 @@ _WORD = re.compile(r"\w+")
 
 def starter_path() -> Path:
     """The starter's file in the cache folder. The first caller builds it while others wait."""
-    edition = "-".join([str(FORMAT_VERSION), str(_EDITION), *map(metadata.version, _PACKAGES)])
-    path = cache_folder("starter") / edition / "starter.ngram"
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(path.with_suffix(".lock")):
-            if not path.exists():
-                _build(path)
+    path = derived_path(
+        "starter.ngram", _EDITION, FORMAT_VERSION, *map(metadata.version, _PACKAGES)
+    )
+    open_derived(path, _build, open_contents)
     return path
 
 
