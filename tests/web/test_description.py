@@ -4,18 +4,16 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 from urllib.parse import urljoin
 
+import flask
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from ngramd.cli.serve import serve
 from ngramd.smoothing.methods import METHODS
-from ngramd.web.api.endpoints import ENDPOINTS
-from ngramd.web.app import create_app
-from ngramd.web.models.manifest import ServiceFolder
-from ngramd.web.service import Service
-from ngramd.web.settings import Limits, Settings
+from ngramd.web import routing
 from tests.web.corpora import ask, refusal
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -67,11 +65,9 @@ def test_schemathesis_finds_no_fault(server, tmp_path):
     assert result.returncode == 0, result.stdout
 
 
-def test_every_route_is_documented(server, tmp_path, monkeypatch):
-    monkeypatch.setenv("PROMETHEUS_MULTIPROC_DIR", str(tmp_path))  # so that it is restored
-    options = serve.make_context("serve", []).params
-    options = {name: value for name, value in options.items() if not name.startswith("max_")}
-    app = create_app(Service(Settings(**options, limits=Limits()), ServiceFolder(tmp_path))).app
+def test_every_route_is_documented(server):
+    app = flask.Flask(__name__, static_folder=None)
+    routing.register(app, Mock(settings=Mock(api_keys=(), cors_origins=())))
     routes = {rule.rule for rule in app.url_map.iter_rules()} - {
         "/static/<path:name>",
         "/docs/<name>",
@@ -84,10 +80,10 @@ def test_every_route_is_documented(server, tmp_path, monkeypatch):
     assert routes - described == {"/", "/docs", "/openapi.json"}
 
 
-@pytest.mark.parametrize("endpoint", ENDPOINTS, ids=lambda endpoint: endpoint.name)
-def test_every_field_is_documented(endpoint):
-    manual = (DOCS / "api.md").read_text()
-    names = [*endpoint.request(Limits()).members, *endpoint.answer["properties"]]
+def test_every_field_is_documented(server):
+    manual = (DOCS / "api.md").read_text() + (DOCS / "smoothing.md").read_text()
+    schemas = server.get("/openapi.json").json()["components"]["schemas"]
+    names = {name for schema in schemas.values() for name in schema.get("properties", ())}
     assert [name for name in names if f"`{name}`" not in manual] == []
 
 

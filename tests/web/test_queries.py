@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 from ngramd.smoothing.methods import METHODS
-from ngramd.web.api.endpoints import ENDPOINTS
+from ngramd.web.api.examples import EXAMPLES
 from tests.web.corpora import JSON, ask, refusal
 
 MIXTURE = [{"name": "abc", "weight": 0.7, "smoothing": "mle"}, {"name": "stored", "weight": 0.3}]
@@ -197,14 +197,13 @@ def test_a_mixture_is_linear(server):
     assert [part["smoothing"]["name"] for part in answer["model"]] == ["mle", "stored"]
 
 
-@pytest.mark.parametrize("endpoint", ENDPOINTS, ids=lambda endpoint: endpoint.name)
+@pytest.mark.parametrize("endpoint", EXAMPLES)
 def test_every_endpoint_takes_a_mixture(server, endpoint):
     parts = [{"name": "owls", "weight": 0.5}, {"name": "swedish", "weight": 0.5, "order": 1}]
-    request = endpoint.example | {"smoothing": "katz"}
-    answer = ask(server, endpoint.name, model=parts, **request)
+    request = EXAMPLES[endpoint] | {"smoothing": "katz"}
+    answer = ask(server, endpoint, model=parts, **request)
     echo = [(part["name"], part["smoothing"]["name"], part["order"]) for part in answer["model"]]
     assert echo == [("owls", "katz", 3), ("swedish", "katz", 1)]
-    assert answer.keys() >= set(endpoint.answer["required"])
 
 
 def test_swedish(server):

@@ -1,19 +1,10 @@
-"""The Flask application: its routes, and how each kind of failure is answered."""
-
-from http import HTTPStatus
+"""The Flask application."""
 
 import flask
-from marshmallow import ValidationError
-from werkzeug.exceptions import HTTPException, MethodNotAllowed
 from werkzeug.routing import MapAdapter
 
-from ngramd.errors import InvalidInput, NgramdError
-from ngramd.web import access, pages
-from ngramd.web.api import routes
-from ngramd.web.api.responses import JsonResponse
-from ngramd.web.errors import Refusal, error_body
-from ngramd.web.logs import log_fault
-from ngramd.web.observer import REQUEST_ID, Observer
+from ngramd.web import routing
+from ngramd.web.observer import Observer
 from ngramd.web.service import Service
 
 
@@ -32,52 +23,5 @@ class _App(flask.Flask):
 
 def create_app(service: Service) -> Observer:
     app = _App()
-    routes.register(app, service)
-    pages.register(app)
-    access.register(app, service.settings)
-    app.register_error_handler(ValidationError, _invalid_fields)
-    app.register_error_handler(NgramdError, _expected_failure)
-    app.register_error_handler(HTTPException, _http_error)
-    app.register_error_handler(Exception, _fault)
+    routing.register(app, service)
     return Observer(app, service.metrics, service.settings.access_log)
-
-
-def _invalid_fields(error: ValidationError) -> flask.Response:
-    error.__traceback__ = None  # a reference cycle through it would keep the whole body alive
-    errors = {name[:100]: texts for name, texts in error.messages_dict.items()}
-    message = " ".join(f"{name}: {texts[0]}" for name, texts in errors.items())
-    return _error(HTTPStatus.UNPROCESSABLE_ENTITY, message, errors)
-
-
-def _expected_failure(error: NgramdError) -> flask.Response:
-    if not isinstance(error, Refusal | InvalidInput):  # the machine's fault, such as a full disk
-        return _error(HTTPStatus.SERVICE_UNAVAILABLE, str(error))
-    status = error.status if isinstance(error, Refusal) else HTTPStatus.UNPROCESSABLE_ENTITY
-    return _error(status, str(error), {error.field: [str(error)]} if error.field else None)
-
-
-def _http_error(error: HTTPException) -> flask.Response:
-    if isinstance(error, MethodNotAllowed):
-        allowed = ", ".join(sorted(error.valid_methods or ()))
-        response = _error(HTTPStatus.METHOD_NOT_ALLOWED, f"This path takes {allowed}.")
-        response.headers["Allow"] = allowed
-        return response
-    if error.code == HTTPStatus.NOT_FOUND:
-        return _error(HTTPStatus.NOT_FOUND, "There is nothing at this path. /docs lists the API.")
-    return _error(error.code or HTTPStatus.BAD_REQUEST, error.description or error.name)
-
-
-def _fault(error: Exception) -> flask.Response:
-    request_id = flask.request.environ[REQUEST_ID]
-    log_fault("request failed", error, request_id=request_id)
-    message = f"This is a bug in ngramd. The log has its place under request id {request_id}."
-    return _error(HTTPStatus.INTERNAL_SERVER_ERROR, message)
-
-
-def _error(status: int, message: str, errors: dict[str, list[str]] | None = None) -> flask.Response:
-    response = JsonResponse(error_body(status, message, errors), status)
-    if status == HTTPStatus.UNAUTHORIZED:
-        response.headers["WWW-Authenticate"] = "Bearer"
-    elif status == HTTPStatus.SERVICE_UNAVAILABLE:
-        response.headers["Retry-After"] = "2"
-    return response

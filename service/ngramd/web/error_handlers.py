@@ -1,9 +1,11 @@
 """How each kind of failure is answered."""
 
 from http import HTTPStatus
+from typing import Any
 
 import flask
 from marshmallow import ValidationError
+from marshmallow.exceptions import SCHEMA
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from ngramd.errors import InvalidInput, NgramdError
@@ -22,9 +24,22 @@ def register(app: flask.Flask) -> None:
 
 def _invalid_fields(error: ValidationError) -> flask.Response:
     error.__traceback__ = None  # a reference cycle through it would keep the whole body alive
-    errors = {name[:100]: texts for name, texts in error.messages_dict.items()}
+    errors = {
+        "body" if name == SCHEMA else name[:100]: [_first_message(messages)]
+        for name, messages in error.messages_dict.items()
+    }
     message = " ".join(f"{name}: {texts[0]}" for name, texts in errors.items())
     return _error(HTTPStatus.UNPROCESSABLE_ENTITY, message, errors)
+
+
+def _first_message(messages: Any) -> str:
+    """Marshmallow nests messages as the request nests values. This gives the path in words."""
+    if not isinstance(messages, dict):
+        return str(messages[0])
+    place, inner = next(iter(messages.items()))
+    if place == SCHEMA:
+        return _first_message(inner)
+    return f"{f'Item {place}' if isinstance(place, int) else place[:100]}: {_first_message(inner)}"
 
 
 def _expected_failure(error: NgramdError) -> flask.Response:

@@ -1,134 +1,129 @@
-"""What each endpoint answers, in JSON Schema, for the OpenAPI document."""
+"""What each route answers. These only describe: orjson writes the library's results directly."""
 
-from ngramd.web.api.fields import JsonSchema
+from typing import Any
 
-
-def _object(optional: tuple[str, ...] = (), **members: JsonSchema) -> JsonSchema:
-    required = [name for name in members if name not in optional]
-    return {"type": "object", "properties": members, "required": required}
-
-
-def _list(items: JsonSchema) -> JsonSchema:
-    return {"type": "array", "items": items}
-
-
-def _or_null(schema: JsonSchema) -> JsonSchema:
-    return {"anyOf": [schema, {"type": "null"}]}
+from ngramd.model.single import ModelInfo
+from ngramd.query.generation import Generated
+from ngramd.query.next_words import NextWords
+from ngramd.query.perplexity import Perplexity
+from ngramd.query.ranking import RankedCandidate
+from ngramd.spelling.answer import Correction
+from ngramd.spelling.segmentation import Segmentation
+from ngramd.web.api.requests import SmoothingSettings, model_choice
+from ngramd.web.api.result_schemas import Record, field_of, schema_of
 
 
-_TEXT = {"type": "string"}
-_FLAG = {"type": "boolean"}
-_COUNT = {"type": "integer", "minimum": 0}
-_NUMBER = {"type": "number"}
-_FINITE = {"type": ["number", "null"], "description": "Null where it is infinite or undefined."}
-_SMOOTHING = {"$ref": "#/components/schemas/Smoothing"}
+class Answer(Record):
+    """Every answer to a query starts with what was used, in the form that a request takes."""
 
-_PART = _object(name=_TEXT, weight=_NUMBER, smoothing=_SMOOTHING, order=_COUNT)
-_ECHO: dict[str, JsonSchema] = {
-    "model": {"anyOf": [_TEXT, _list(_PART)]},
-    "smoothing": _or_null(_SMOOTHING),
-    "order": _COUNT,
-    "normalized": _FLAG | {"description": "False if the figures are scores that do not sum to 1."},
-}
+    model = model_choice(required=True)
+    smoothing = field_of(SmoothingSettings, allow_none=True)
+    order = field_of(int)
+    normalized = field_of(bool, metadata={"description": "Whether the figures sum to 1."})
 
 
-def _answer(optional: tuple[str, ...] = (), **members: JsonSchema) -> JsonSchema:
-    return _object(optional, **_ECHO, **members)
+class Term(Record):
+    token = field_of(str)
+    log10_probability = field_of(float)
+    ngram_length = field_of(int)
+    oov = field_of(bool)
 
 
-def _results(optional: tuple[str, ...] = (), **members: JsonSchema) -> JsonSchema:
-    return _answer(results=_list(_object(optional, **members)))
+class Score(Record):
+    log10_probability = field_of(float, required=False)
+    probability = field_of(float, required=False)
+    perplexity = field_of(float, required=False)
+    tokens = field_of(int, required=False)
+    oov = field_of(int, required=False)
+    terms = field_of(list[Term], required=False)
 
 
-_SCORE: dict[str, JsonSchema] = {
-    "log10_probability": _FINITE,
-    "probability": _FINITE,
-    "perplexity": _FINITE,
-    "tokens": _COUNT,
-    "oov": _COUNT,
-    "terms": _list(_object(token=_TEXT, log10_probability=_FINITE, ngram_length=_COUNT, oov=_FLAG)),
-}
-SCORE = _results(tuple(_SCORE), **_SCORE)
-PROBABILITY = _results(
-    probability=_FINITE,
-    log10_probability=_FINITE,
-    ngram_length=_COUNT,
-    oov=_FLAG,
-    count=_or_null(_COUNT),
-    context_count=_or_null(_COUNT),
-)
-NEXT = _answer(
-    words=_list(_object(word=_TEXT, display=_TEXT, probability=_FINITE, log10_probability=_FINITE)),
-    remaining_probability=_FINITE,
-    context=_list(_TEXT),
-)
-_FIGURES: dict[str, JsonSchema] = {
-    "perplexity": _FINITE,
-    "perplexity_excluding_oov": _FINITE,
-    "cross_entropy_bits": _FINITE,
-    "log10_probability": _FINITE,
-    "sentences": _COUNT,
-    "tokens": _COUNT,
-    "oov": _COUNT,
-    "zero_probability_tokens": _COUNT,
-    "matches": _list(_COUNT),
-    "overlap": _NUMBER,
-}
-PERPLEXITY = _answer(("results",), **_FIGURES, results=_list(_object((), **_FIGURES)))
-RANK = _results(
-    candidates=_list(
-        _object(
-            index=_COUNT, text=_TEXT, log10_probability=_FINITE, score=_FINITE, posterior=_FINITE
-        )
-    )
-)
-CORRECT = _results(
-    text=_TEXT,
-    edits=_list(
-        _object(
-            start=_COUNT,
-            end=_COUNT,
-            original=_TEXT,
-            original_probability=_NUMBER,
-            suggestions=_list(_object(text=_TEXT, probability=_NUMBER)),
-        )
-    ),
-)
-SEGMENT = _results(words=_list(_TEXT), log10_probability=_FINITE)
-GENERATE = _results(tokens=_list(_TEXT), text=_TEXT, log10_probability=_FINITE)
+class ScoreAnswer(Answer):
+    results = field_of(list[Score])
 
-MODEL = _object(
-    name=_TEXT,
-    order=_COUNT,
-    ngrams=_list(_COUNT),
-    vocabulary_size=_COUNT,
-    training_tokens=_or_null(_COUNT),
-    tokenizer=_TEXT,
-    smoothings=_list(_TEXT),
-    fingerprint=_TEXT,
-)
-MODELS = _object(
-    models=_list(MODEL),
-    default=_or_null(_TEXT),
-    loading=_list(_TEXT),
-    failed=_list(_object(name=_TEXT, file=_TEXT, error=_TEXT)),
-)
-SMOOTHINGS = _object(
-    smoothings=_list(
-        _object(
-            name=_TEXT,
-            summary=_TEXT,
-            normalized=_FLAG,
-            parameters=_list(
-                _object(name=_TEXT, summary=_TEXT, default=_or_null(_NUMBER), schema=_object())
-            ),
-        )
-    )
-)
-STATUS = _object(status=_TEXT)
-ERROR = _object(
-    code=_COUNT,
-    status=_TEXT,
-    message=_TEXT,
-    errors={"type": "object", "additionalProperties": _list(_TEXT)},
-)
+
+class Probability(Record):
+    probability = field_of(float)
+    log10_probability = field_of(float)
+    ngram_length = field_of(int)
+    oov = field_of(bool)
+    count = field_of(int | None)
+    context_count = field_of(int | None)
+
+
+class ProbabilityAnswer(Answer):
+    results = field_of(list[Probability])
+
+
+class NextAnswer(schema_of(NextWords), Answer):  # type: ignore[misc]
+    pass
+
+
+class PerplexityAnswer(schema_of(Perplexity), Answer):  # type: ignore[misc]
+    results = field_of(list[Perplexity], required=False)
+
+
+class Ranking(Record):
+    candidates = field_of(list[RankedCandidate])
+
+
+class RankAnswer(Answer):
+    results = field_of(list[Ranking])
+
+
+class CorrectAnswer(Answer):
+    results = field_of(list[Correction])
+
+
+class SegmentAnswer(Answer):
+    results = field_of(list[Segmentation])
+
+
+class GenerateAnswer(Answer):
+    results = field_of(list[Generated])
+
+
+class ServedModel(schema_of(ModelInfo)):  # type: ignore[misc]
+    name = field_of(str)
+
+
+class FailedModel(Record):
+    name = field_of(str)
+    file = field_of(str)
+    error = field_of(str)
+
+
+class ModelList(Record):
+    models = field_of(list[ServedModel])
+    default = field_of(str | None)
+    loading = field_of(list[str])
+    failed = field_of(list[FailedModel])
+
+
+class MethodParameter(Record):
+    name = field_of(str)
+    summary = field_of(str)
+    default = field_of(float)
+    schema = field_of(dict[str, Any])
+
+
+class Method(Record):
+    name = field_of(str)
+    summary = field_of(str)
+    normalized = field_of(bool)
+    parameters = field_of(list[MethodParameter])
+
+
+class MethodList(Record):
+    smoothings = field_of(list[Method])
+
+
+class Status(Record):
+    status = field_of(str)
+
+
+class Error(Record):
+    code = field_of(int)
+    status = field_of(str)
+    message = field_of(str)
+    errors = field_of(dict[str, list[str]])

@@ -10,18 +10,16 @@ from typing import Any
 import numpy as np
 import orjson
 from flask import Request
-from marshmallow import ValidationError
+from marshmallow import Schema, ValidationError
 
 from ngramd.errors import InvalidInput
 from ngramd.text.decoding import BadLine, find_encoding
 from ngramd.text.sources import decode_lines
-from ngramd.web.api import schemas
-from ngramd.web.api.fields import unknown_field
+from ngramd.web.api.fields import current_limits
 from ngramd.web.errors import Refusal, enforce, over_limit
 from ngramd.web.settings import Limits
 
 _CHUNK_BYTES = 1 << 20
-_MOST_FIELDS = 50  # naming each of more would take long
 _JSON_TYPE = re.compile(r"application/([\w.-]+\+)?json *(;|$)", re.IGNORECASE)
 _ESCAPE = re.compile(rb'\\["\\]')
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
@@ -40,28 +38,23 @@ def read_json_body(request: Request, limits: Limits) -> bytes:
     if not _JSON_TYPE.match(environ.get("CONTENT_TYPE", "")):
         message = "Send JSON, with the header `Content-Type: application/json`."
         raise Refusal(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, message)
-    if environ["QUERY_STRING"]:
+    if environ.get("QUERY_STRING"):
         raise InvalidInput("With a JSON body, options go in the body and not in the query string.")
     return b"".join(_chunks(request, "max_body_bytes", limits)).removeprefix(codecs.BOM_UTF8)
 
 
-def parse_json(body: bytes, schema: schemas.Request) -> dict[str, Any]:
+def parse_json(body: bytes, schema: Schema, limits: Limits) -> dict[str, Any]:
     # What passes a schema is shallow, so only a failure needs its depth measured.
     try:
-        payload = orjson.loads(body)
-        if not isinstance(payload, dict):
-            raise ValidationError({"body": ["Must be a JSON object."]})
-        if len(payload) > _MOST_FIELDS:
-            raise ValidationError({"body": [unknown_field(schema.members)]})
-        return schema.load(payload)  # type: ignore[no-any-return]
+        return _load(orjson.loads(body), schema, limits)
     except (orjson.JSONDecodeError, ValidationError) as error:
-        enforce(_depth(body), "levels of nesting", "max_nesting", schema.limits, "body")
+        enforce(_depth(body), "levels of nesting", "max_nesting", limits, "body")
         if isinstance(error, ValidationError):
             raise
         raise Refusal(HTTPStatus.BAD_REQUEST, f"The body is not JSON in UTF-8: {error}.") from None
 
 
-def parse_query_string(request: Request, schema: schemas.Request) -> dict[str, Any]:
+def parse_query_string(request: Request, schema: Schema, limits: Limits) -> dict[str, Any]:
     """Values are written as in JSON, except that a name needs no quotes."""
     options: dict[str, Any] = {}
     for name, text in request.args.items():
@@ -70,7 +63,12 @@ def parse_query_string(request: Request, schema: schemas.Request) -> dict[str, A
             options[name] = text if is_name else orjson.loads(text)
         except orjson.JSONDecodeError:
             options[name] = text
-    return schema.load(options)  # type: ignore[no-any-return]
+    return _load(options, schema, limits)
+
+
+def _load(payload: Any, schema: Schema, limits: Limits) -> dict[str, Any]:
+    current_limits.set(limits)
+    return schema.load(payload)  # type: ignore[no-any-return]
 
 
 def read_lines(request: Request, limits: Limits) -> Iterator[str]:

@@ -1,209 +1,151 @@
-"""Marshmallow fields that convert nothing, obey the limits, and describe themselves.
+"""What requests need beyond marshmallow's own fields: unions, long lists and the limits."""
 
-Each checks its whole value in `check`, and stops at the first fault. Marshmallow's own List and
-Nested would take longer over a sentence than the model does.
-"""
-
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable
+from contextvars import ContextVar
+from itertools import chain
 from typing import Any
 
-from marshmallow import ValidationError, fields, missing
+from marshmallow import ValidationError, fields, validate
 
+from ngramd import arguments
 from ngramd.web.errors import over_limit
 from ngramd.web.settings import Limits
 
-JsonSchema = dict[str, Any]
+Field = fields.Field[Any]
 
-_KIND_NAMES = {
-    str: "a string",
-    bool: "true or false",
-    int: "a whole number",
-    float: "a number",
-    list: "a list",
-    dict: "an object",
-    type(None): "null",
-}
+# The schemas are classes, but the limits belong to the service that is using them.
+current_limits: ContextVar[Limits] = ContextVar("limits")
+
+_TYPE_NAMES: dict[type, str] = {str: "a string", list: "a list", dict: "an object"}
 
 
-class Value(fields.Field[Any]):
-    """A value of certain JSON types. Without a `default` it is required."""
+class Limit:
+    """Checks a number against one of the service's limits. apispec reads it as a Range."""
 
-    kinds: tuple[type, ...]
+    min = None
 
-    def __init__(self, summary: str = "", default: Any = missing, nullable: bool = False) -> None:
-        nullable = nullable or default is None
-        super().__init__(load_default=default, required=default is missing, allow_none=nullable)
-        self.summary = summary
+    def __init__(self, name: str) -> None:
+        self.name = name
 
-    def check(self, value: Any, limits: Limits) -> None:
-        if type(value) not in self.kinds:
-            wanted = " or ".join(_KIND_NAMES[kind] for kind in self.kinds)
-            raise ValidationError(f"Must be {wanted}, not {_describe(value)}.")
+    @property
+    def max(self) -> int:
+        return int(getattr(current_limits.get(), self.name))
 
-    def shape(self, limits: Limits) -> JsonSchema:
-        raise NotImplementedError
+    def __call__(self, amount: int, what: str = "") -> None:
+        if amount > self.max:
+            raise ValidationError(over_limit(f"{what}{amount:,}", self.name, current_limits.get()))
 
-    def json_schema(self, limits: Limits) -> JsonSchema:
-        schema = self.shape(limits)
-        if self.allow_none:
-            schema = {"anyOf": [schema, {"type": "null"}]}
-        if self.summary:
-            schema["description"] = self.summary
-        if self.load_default not in (missing, None):
-            schema["default"] = self.load_default
-        return schema
+
+class Either(Field):
+    """One of several fields, chosen by the value's JSON type. OpenAPI calls it `title`."""
+
+    def __init__(self, title: str, choices: dict[type, Field], **options: Any) -> None:
+        super().__init__(**options)
+        self.title, self.choices = title, choices
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
-        self.check(value, self.parent.limits)  # type: ignore[union-attr]
+        if type(value) not in self.choices:
+            raise ValidationError(
+                f"Must be {' or '.join(map(_TYPE_NAMES.__getitem__, self.choices))}."
+            )
+        return value if _all_valid(self, [value]) else self.choices[type(value)].deserialize(value)
+
+
+class Batch(fields.List[Any]):
+    """A list that is checked column by column, and then passed on as it came.
+
+    Marshmallow's List takes longer over a sentence than the model does. It also reads every item
+    before it checks the length, and reports every fault where one is enough.
+    """
+
+    def __init__(self, item: Field, limit: str, **options: Any) -> None:
+        super().__init__(item, **options)
+        self.limit = Limit(limit)
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
+        if type(value) is not list:
+            raise self.make_error("invalid")
+        self.limit(len(value), "A list of ")
+        if not _all_valid(self.inner, value):
+            index = next(at for at, item in enumerate(value) if not _all_valid(self.inner, [item]))
+            try:
+                self.inner.deserialize(value[index])
+            except ValidationError as error:
+                raise ValidationError({index: error.messages}) from None
         return value
 
 
-class Text(Value):
-    kinds = (str,)
-
-    def shape(self, limits: Limits) -> JsonSchema:
-        return {"type": "string"}
-
-
-class Flag(Value):
-    kinds = (bool,)
-
-    def shape(self, limits: Limits) -> JsonSchema:
-        return {"type": "boolean"}
-
-
-class Choice(Text):
-    def __init__(self, choices: Iterable[str], summary: str = "", **options: Any) -> None:
-        super().__init__(summary, **options)
-        self.choices = list(choices)
-
-    def check(self, value: Any, limits: Limits) -> None:
-        if value not in self.choices:
-            raise ValidationError(f"Must be one of {', '.join(self.choices)}.")
-
-    def shape(self, limits: Limits) -> JsonSchema:
-        return {"type": "string", "enum": self.choices}
-
-
-class Number(Value):
-    """`most` is a number, or the name of a limit."""
-
-    kinds: tuple[type, ...] = (float, int)
-
-    def __init__(self, least: float, most: float | str, summary: str = "", **options: Any) -> None:
-        super().__init__(summary, **options)
-        self.least, self.most = least, most
-
-    def check(self, value: Any, limits: Limits) -> None:
-        super().check(value, limits)
-        if not self.least <= value <= self._most(limits):
-            if isinstance(self.most, str) and value > self.least:
-                raise ValidationError(over_limit(f"{value:,}", self.most, limits))
-            raise ValidationError(
-                f"Must be from {self.least} to {self._most(limits)}, not {value}."
-            )
-
-    def shape(self, limits: Limits) -> JsonSchema:
-        kind = "number" if float in self.kinds else "integer"
-        return {"type": kind, "minimum": self.least, "maximum": self._most(limits)}
-
-    def _most(self, limits: Limits) -> float:
-        return getattr(limits, self.most) if isinstance(self.most, str) else self.most
+def _all_valid(field: Field, values: list[Any]) -> bool:
+    """Whether `field` would accept each of the values."""
+    types = set(map(type, values))
+    if len(types) > 1:
+        return all(_all_valid(field, [v for v in values if type(v) is kind]) for kind in types)
+    if not types or values[0] is None:
+        return not types or field.allow_none
+    (kind,) = types
+    if isinstance(field, Either):
+        if kind not in field.choices:
+            return False
+        field = field.choices[kind]
+    if type(field) is fields.String and not field.validators:
+        return kind is str
+    if isinstance(field, Batch):
+        fits = kind is list and max(map(len, values)) <= field.limit.max
+        return fits and _all_valid(field.inner, list(chain.from_iterable(values)))
+    if isinstance(field, fields.Nested):
+        return kind is dict and _all_records_valid(field.schema.fields, values)
+    try:
+        # A number's only check is its range.
+        for value in (min(values), max(values)) if kind in (int, float) else values:
+            field.deserialize(value)
+    except ValidationError:
+        return False
+    return True
 
 
-class Whole(Number):
-    kinds = (int,)
+def _all_records_valid(members: dict[str, Field], records: list[dict[str, Any]]) -> bool:
+    unknown_keys = sum(map(len, records))
+    for name, member in members.items():
+        column = [record[name] for record in records if name in record]
+        if (member.required and len(column) < len(records)) or not _all_valid(member, column):
+            return False
+        unknown_keys -= len(column)
+    return not unknown_keys
 
 
-class ListOf(Value):
-    """`limit` names the limit on its length."""
-
-    kinds = (list,)
-
-    def __init__(self, item: Value, limit: str, summary: str = "", **options: Any) -> None:
-        super().__init__(summary, **options)
-        self.item, self.limit = item, limit
-        self._any_string_will_do = type(item) is Text or (
-            isinstance(item, Either) and type(item.by_kind.get(str)) is Text
-        )
-
-    def check(self, value: Any, limits: Limits) -> None:
-        super().check(value, limits)
-        if len(value) > getattr(limits, self.limit):
-            raise ValidationError(over_limit(f"A list of {len(value):,}", self.limit, limits))
-        if self._any_string_will_do and set(map(type, value)) == {str}:
-            return
-        for index, item in enumerate(value):
-            try:
-                self.item.check(item, limits)
-            except ValidationError as error:
-                raise _within(f"Item {index}", error) from None
-
-    def shape(self, limits: Limits) -> JsonSchema:
-        most = getattr(limits, self.limit)
-        return {"type": "array", "items": self.item.json_schema(limits), "maxItems": most}
+def optional(argument: arguments.Argument[Any]) -> dict[str, Any]:
+    """The options that give a field an argument's default and summary."""
+    return {"load_default": argument.default, "metadata": {"description": argument.summary}}
 
 
-class Record(Value):
-    """An object inside a request. Members that are left out stay out."""
-
-    kinds = (dict,)
-
-    def __init__(self, **members: Value) -> None:
-        super().__init__()
-        self.members = members
-
-    def check(self, value: Any, limits: Limits) -> None:
-        super().check(value, limits)
-        for name in value:
-            if name not in self.members:
-                raise ValidationError(f"{name[:100]}: {unknown_field(self.members)}")
-        for name, member in self.members.items():
-            if name not in value:
-                if member.required:
-                    raise ValidationError(f"{name}: Missing data for required field.")
-            elif value[name] is not None or not member.allow_none:
-                try:
-                    member.check(value[name], limits)
-                except ValidationError as error:
-                    raise _within(name, error) from None
-
-    def shape(self, limits: Limits) -> JsonSchema:
-        return object_schema(self.members, limits)
+def flag(argument: arguments.Argument[Any]) -> Field:
+    return fields.Boolean(pre_load=_only("true or false", bool), **optional(argument))
 
 
-class Either(Value):
-    """One of several fields, told apart by their JSON types."""
-
-    def __init__(self, choices: Iterable[Value], summary: str = "", **options: Any) -> None:
-        super().__init__(summary, **options)
-        self.by_kind = {kind: choice for choice in choices for kind in choice.kinds}
-        self.kinds = tuple(self.by_kind)
-
-    def check(self, value: Any, limits: Limits) -> None:
-        super().check(value, limits)
-        self.by_kind[type(value)].check(value, limits)
-
-    def shape(self, limits: Limits) -> JsonSchema:
-        return {"anyOf": [choice.json_schema(limits) for choice in self.by_kind.values()]}
+def number(argument: arguments.Number, required: bool = False) -> Field:
+    return fields.Float(
+        pre_load=_only("a number", int, float),
+        validate=validate.Range(argument.least, argument.most),
+        **{"required": True} if required else optional(argument),
+    )
 
 
-def object_schema(members: Mapping[str, Value], limits: Limits) -> JsonSchema:
-    return {
-        "type": "object",
-        "properties": {name: member.json_schema(limits) for name, member in members.items()},
-        "required": [name for name, member in members.items() if member.required],
-        "additionalProperties": False,
-    }
+def whole_number(argument: arguments.WholeNumber[Any], limit: str = "", **options: Any) -> Field:
+    checks: list[Callable[[int], Any]] = [validate.Range(argument.least, argument.most)]
+    checks += [Limit(limit)] if limit else []
+    return fields.Integer(strict=True, validate=checks, **optional(argument), **options)
 
 
-def unknown_field(known: Iterable[str]) -> str:
-    return f"Unknown field. The fields are {', '.join(known)}."
+def choice(argument: arguments.Choice[Any]) -> Field:
+    return fields.String(validate=validate.OneOf(argument.choices), **optional(argument))
 
 
-def _describe(value: Any) -> str:
-    return str(value).lower() if type(value) in (bool, int, float) else _KIND_NAMES[type(value)]
+def _only(wanted: str, *types: type) -> Callable[[Any], Any]:
+    """Marshmallow would otherwise convert values such as "yes" and "1.5"."""
 
+    def check(value: Any) -> Any:
+        if value is not None and type(value) not in types:
+            raise ValidationError(f"Must be {wanted}.")
+        return value
 
-def _within(place: str, error: ValidationError) -> ValidationError:
-    return ValidationError(f"{place}: {error.args[0]}")
+    return check

@@ -1,95 +1,108 @@
-"""The OpenAPI document, made from the same schemas and limits that check the requests."""
+"""The OpenAPI document, which apispec makes from the routes' schemas and the service's limits."""
 
-from http import HTTPStatus
+from collections.abc import Callable
 from importlib.metadata import version
+from typing import Any
+
+from apispec import APISpec
+from apispec.ext.marshmallow import MarshmallowPlugin
+from apispec.ext.marshmallow.openapi import OpenAPIConverter
+from marshmallow import Schema
+from marshmallow.fields import Raw
 
 from ngramd.web.access import OPEN_ROUTES
-from ngramd.web.api import answers, schemas
-from ngramd.web.api.endpoints import ENDPOINTS, Endpoint
-from ngramd.web.api.fields import JsonSchema
-from ngramd.web.settings import Limits, Settings
+from ngramd.web.api.answers import Error
+from ngramd.web.api.examples import EXAMPLES
+from ngramd.web.api.fields import Batch, Either, Field, current_limits
+from ngramd.web.api.requests import ScoringOptions
+from ngramd.web.api.responses import Json
+from ngramd.web.api.routes import LISTINGS, QUERIES
+from ngramd.web.settings import Settings
 
-_ERRORS = {
-    400: "The request is malformed.",
-    401: "No valid API key was sent.",
-    404: "There is no such model.",
-    408: "The body stopped arriving.",
-    413: "The body is too large.",
-    414: "The URL is too long.",
-    415: "The content type is wrong.",
-    422: "A value is invalid or over a limit, or a field is unknown.",
-    503: "The service is still starting.",
-}
 _PLAIN_TEXT = {"text/plain": {"schema": {"type": "string"}}}
+_TEXT_OPTION = "Only with a text/plain body. Write a mixture or a smoothing object as JSON."
 
 
-def openapi_document(settings: Settings) -> JsonSchema:
-    name = {"name": "name", "in": "path", "required": True, "schema": {"type": "string"}}
-    gets = {
-        "/v1/models": _operation("models", "The models, and failed files", answers.MODELS, 503),
-        "/v1/models/{name}": _operation("model", "One model", answers.MODEL, 400, 404, 414, 503)
-        | {"parameters": [name]},
-        "/v1/smoothings": _operation("smoothings", "The smoothing methods", answers.SMOOTHINGS),
-        "/healthz": _operation("health", "Whether the service is alive", answers.STATUS),
-        "/readyz": _operation("readiness", "Whether it can answer queries", answers.STATUS, 503),
-        "/metrics": _operation("metrics", "Prometheus metrics", None),
-    }
-    paths = {endpoint.path: {"post": _post(endpoint, settings.limits)} for endpoint in ENDPOINTS}
-    paths |= {path: {"get": operation} for path, operation in gets.items()}
-    for path, methods in paths.items():
-        if settings.api_keys and path not in OPEN_ROUTES:
-            for operation in methods.values():
-                operation["security"] = [{"key": []}]
-                operation["responses"]["401"] = _error(401)
-    return {
-        "openapi": "3.1.0",
-        "info": {
-            "title": "ngramd",
-            "version": version("ngramd"),
-            "description": "N-gram language models, with the smoothing chosen per request.",
-        },
-        "paths": paths,
-        "components": {
-            "schemas": {"Smoothing": schemas.smoothing_schema(), "Error": answers.ERROR},
-            "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}},
-        },
-    }
+class _Converter(OpenAPIConverter):
+    def field2property(self, field: Field) -> Json:
+        described = super().field2property(field)
+        if isinstance(field, Batch):
+            described["maxItems"] = field.limit.max
+        if isinstance(field, Either):
+            title, choices = field.title, list(map(self.field2property, field.choices.values()))
+        elif isinstance(field, Raw) and "anyOf" in described:
+            title, choices = str(field.name).title(), described.pop("anyOf")
+        else:
+            return described
+        # Client generators need a name for each union, and cannot give one a default.
+        union = self._component(title, {"oneOf": [self._choice(title, each) for each in choices]})
+        described.pop("default", None)
+        return described | ({"anyOf": [union, {"type": "null"}]} if field.allow_none else union)
+
+    def _choice(self, union: str, schema: Json) -> Json:
+        """The Java that openapi-generator writes compiles only if a union's lists are classes."""
+        if schema.get("type") != "array":
+            return schema
+        form = "Lists" if schema["items"].get("type") == "array" else "List"
+        return self._component(f"{union}As{form}", schema | {"x-generate-alias-as-model": True})
+
+    def _component(self, name: str, schema: Json) -> Json:
+        if name not in self.spec.components.schemas:
+            self.spec.components.schema(name, schema)
+        return self.spec.components.get_ref("schema", name)
 
 
-def _post(endpoint: Endpoint, limits: Limits) -> JsonSchema:
-    statuses = _ERRORS.keys() - {HTTPStatus.UNAUTHORIZED}
-    operation = _operation(endpoint.name, endpoint.summary, endpoint.answer, *sorted(statuses))
-    content = _json(endpoint.request(limits).json_schema(), example=endpoint.example)
-    if endpoint.streams:
-        content |= _PLAIN_TEXT
-        operation["parameters"] = _stream_parameters(limits)
-    return operation | {"requestBody": {"required": True, "content": content}}
+class _Plugin(MarshmallowPlugin):
+    Converter = _Converter
 
 
-def _stream_parameters(limits: Limits) -> list[JsonSchema]:
-    shapes = {
-        name: {"type": "string"} if str in member.kinds else member.shape(limits)
-        for name, member in schemas.StreamOptions(limits).members.items()
-    }
-    description = "Only with a text/plain body. Write a mixture or a smoothing object as JSON."
-    return [
-        {"name": name, "in": "query", "description": description, "schema": shape}
-        for name, shape in shapes.items()
-    ]
+def openapi_document(settings: Settings) -> Json:
+    current_limits.set(settings.limits)
+    spec = APISpec(
+        title="ngramd",
+        version=version("ngramd"),
+        openapi_version="3.1.0",
+        plugins=[_Plugin()],
+        info={"description": "N-gram language models, with the smoothing chosen per request."},
+        servers=[{"url": "."}],  # A proxy may serve all this under a prefix.
+    )
+    spec.components.security_scheme("key", {"type": "http", "scheme": "bearer"})
+    spec.components.response("Error", {"description": "An error.", "content": _json(Error)})
+
+    def describe(path: str, name: str, view: Callable[..., Any], answer: Any) -> Json:
+        success = {"description": view.__doc__, "content": _json(answer) if answer else _PLAIN_TEXT}
+        return {
+            "operationId": name,
+            "summary": view.__doc__,
+            "responses": {"200": success, "default": "Error"},
+            "security": [{"key": []}] if settings.api_keys and path not in OPEN_ROUTES else [],
+        }
+
+    for path, query in QUERIES.items():
+        name = path.removeprefix("/v1/")
+        operation = describe(path, name, query.view, query.answer)
+        content = _json(query.request, example=EXAMPLES[name])
+        if query.text_view:
+            content |= _PLAIN_TEXT
+            operation["parameters"] = _text_options(_Converter("3.1.0", None, spec))
+        operation["requestBody"] = {"required": True, "content": content}
+        spec.path(path, operations={"post": operation})
+    for path, listing in LISTINGS.items():
+        operation = describe(path, listing.view.__name__, listing.view, listing.answer)
+        if "<name>" in path:
+            operation["parameters"] = [{"name": "name", "in": "path", "schema": {"type": "string"}}]
+        spec.path(path.replace("<name>", "{name}"), operations={"get": operation})
+    return spec.to_dict()
 
 
-def _operation(name: str, summary: str, answer: JsonSchema | None, *errors: int) -> JsonSchema:
-    success = {"description": summary, "content": _json(answer) if answer else _PLAIN_TEXT}
-    responses = {"200": success, **{str(status): _error(status) for status in errors}}
-    return {"operationId": name, "summary": summary, "responses": responses}
+def _text_options(converter: _Converter) -> list[Json]:
+    """These have no defaults, because clients would send them with a JSON body too."""
+    options = []
+    for name, field in ScoringOptions().fields.items():
+        schema = converter.field2type_and_format(field) or {"type": "string"}
+        options.append({"name": name, "in": "query", "description": _TEXT_OPTION, "schema": schema})
+    return options
 
 
-def _error(status: int) -> JsonSchema:
-    return {
-        "description": _ERRORS[status],
-        "content": _json({"$ref": "#/components/schemas/Error"}),
-    }
-
-
-def _json(schema: JsonSchema, **more: JsonSchema) -> JsonSchema:
+def _json(schema: type[Schema], **more: Json) -> Json:
     return {"application/json": {"schema": schema, **more}}

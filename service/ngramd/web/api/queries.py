@@ -1,124 +1,126 @@
-"""The POST endpoints. Each checks the limits that depend on the model, and calls the library."""
+"""The POST routes. Each checks the limits that depend on the model, and calls the library.
+
+A function takes its request's fields by name. `options` are those that go to the library as is.
+"""
 
 import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from ngramd.model import LanguageModel, Mixture
+from ngramd.model import Mixture
 from ngramd.query.perplexity import Perplexity
 from ngramd.text.json_rows import json_groups, json_rows
 from ngramd.text.tokenizer import Sentence
-from ngramd.web.api.schemas import SCORE_FIELDS
+from ngramd.web.api.requests import SCORE_FIELDS
+from ngramd.web.api.responses import Json
 from ngramd.web.api.selection import Selection
-from ngramd.web.errors import enforce
-from ngramd.web.service import Service
-
-Json = dict[str, Any]
 
 
-class Queries:
-    """A method's `asked` is the validated request, less `model`, `smoothing` and `order`."""
+def score(
+    chosen: Selection,
+    sentences: list[Sentence],
+    wanted: Sequence[str] | None,
+    detail: bool,
+    **options: Any,
+) -> Json:
+    """The probability of each sentence."""
+    names = SCORE_FIELDS if wanted is None else dict.fromkeys(wanted)
+    chosen.check_lengths(sentences, "sentences")
+    if detail := detail or "terms" in names:
+        terms = chosen.count_tokens(sentences)
+        chosen.enforce(terms, "tokens with detail", "max_rows", "sentences")
+    scores = chosen.model.score(sentences, detail=detail, **options)
+    chosen.record_tokens(int(scores.tokens.sum()), int(scores.oov.sum()))
+    columns = {name: getattr(scores, name) for name in names if name != "terms"}
+    if scores.terms is not None:
+        columns["terms"] = json_groups(scores.terms.columns, scores.terms.ends)
+    return {"results": json_rows(columns, len(sentences))}
 
-    def __init__(self, service: Service) -> None:
-        self._limits = service.settings.limits
-        self._metrics = service.metrics
-        self._cache = service.cache
 
-    def score(self, chosen: Selection, asked: Json) -> Json:
-        sentences, names = asked["sentences"], asked.pop("wanted")
-        names = SCORE_FIELDS if names is None else dict.fromkeys(names)
-        self._check_lengths(chosen.model, sentences, "sentences")
-        if asked["detail"] or "terms" in names:
-            asked["detail"] = True
-            terms = _count_tokens(chosen.model, sentences)
-            enforce(terms, "tokens with detail", "max_rows", self._limits, "sentences")
-        scores = chosen.model.score(**asked)
-        self._metrics.count_tokens(chosen.label, int(scores.tokens.sum()), int(scores.oov.sum()))
-        columns = {name: getattr(scores, name) for name in names if name != "terms"}
-        if scores.terms is not None:
-            columns["terms"] = json_groups(scores.terms.columns, scores.terms.ends)
-        return {"results": json_rows(columns, len(sentences))}
+def probability(chosen: Selection, queries: list[Json]) -> Json:
+    """The probability of a word after a context."""
+    pairs = [(query.get("context", ""), query["word"]) for query in queries]
+    chosen.check_lengths([context for context, _ in pairs], "queries")
+    found = chosen.model.probability(pairs)
+    chosen.record_tokens(len(pairs), int(found.oov.sum()))
+    columns = {
+        name: [None] * len(pairs) if column is None else column
+        for name, column in vars(found).items()
+    }
+    return {"results": json_rows(columns, len(pairs))}
 
-    def probability(self, chosen: Selection, asked: Json) -> Json:
-        queries = [(query.get("context", ""), query["word"]) for query in asked["queries"]]
-        self._check_lengths(chosen.model, [context for context, _ in queries], "queries")
-        found = chosen.model.probability(queries)
-        self._metrics.count_tokens(chosen.label, len(queries), int(found.oov.sum()))
-        columns = {
-            name: [None] * len(queries) if column is None else column
-            for name, column in vars(found).items()
-        }
-        return {"results": json_rows(columns, len(queries))}
 
-    def next(self, chosen: Selection, asked: Json) -> Json:
-        self._check_lengths(chosen.model, [asked["context"]], "context")
-        if asked["k"] is None:
-            words = len(chosen.model.scorer.vocabulary) - 1
-            enforce(words, "words in the vocabulary", "max_k", self._limits, "k")
-        found = chosen.model.next(**asked, cache=self._cache)
-        return vars(found) | {"words": [word._asdict() for word in found.words]}
+def next_words(chosen: Selection, context: Sentence, k: int | None, **options: Any) -> Json:
+    """The likeliest next words."""
+    chosen.check_lengths([context], "context")
+    if k is None:
+        words = len(chosen.model.scorer.vocabulary) - 1
+        chosen.enforce(words, "words in the vocabulary", "max_k", "k")
+    found = chosen.model.next(context, k, cache=chosen.service.cache, **options)
+    return vars(found) | {"words": [word._asdict() for word in found.words]}
 
-    def perplexity(self, chosen: Selection, asked: Json) -> Json:
-        sentences, documents = asked.pop("sentences"), asked.pop("documents")
-        if documents is not None:
-            total, each = chosen.model.document_perplexities(documents, **asked)
-            return self._figures(chosen, total) | {"results": each}
-        del asked["prose"]
-        self._check_lengths(chosen.model, sentences, "sentences")
-        return self._figures(chosen, chosen.model.perplexity(sentences, **asked))
 
-    def streamed_perplexity(self, chosen: Selection, asked: Json, lines: Iterable[str]) -> Json:
-        checked = self._checking_lengths(chosen.model, lines)
-        return self._figures(chosen, chosen.model.perplexity(checked, **asked))
+def perplexity(
+    chosen: Selection,
+    sentences: list[Sentence],
+    documents: list[str] | None,
+    prose: bool,
+    **options: Any,
+) -> Json:
+    """The perplexity of sentences, documents or streamed text."""
+    if documents is not None:
+        total, each = chosen.model.document_perplexities(documents, prose=prose, **options)
+        return _figures(chosen, total) | {"results": each}
+    chosen.check_lengths(sentences, "sentences")
+    return _figures(chosen, chosen.model.perplexity(sentences, **options))
 
-    def rank(self, chosen: Selection, asked: Json) -> Json:
-        candidates = sum(len(query["candidates"]) for query in asked["queries"])
-        enforce(candidates, "candidates", "max_rows", self._limits, "queries")
-        texts = [
-            part["text"] if isinstance(part, dict) else part
-            for query in asked["queries"]
-            for part in (query.get("left", ""), query.get("right", ""), *query["candidates"])
-        ]
-        self._check_lengths(chosen.model, texts, "queries")
-        ranked = chosen.model.rank(**asked)
-        groups = json_groups(ranked.columns, ranked.ends)
-        return {"results": json_rows({"candidates": groups}, len(ranked))}
 
-    def correct(self, chosen: Selection, asked: Json) -> Json:
-        return {"results": chosen.model.correct(**asked)}
-
-    def segment(self, chosen: Selection, asked: Json) -> Json:
-        return {"results": chosen.model.segment(**asked)}
-
-    def generate(self, chosen: Selection, asked: Json) -> Json:
-        self._check_lengths(chosen.model, [asked["context"]], "context")
-        # Each token takes a pass over the vocabulary for each model.
-        models = len(chosen.model.parts) if isinstance(chosen.model, Mixture) else 1
-        tokens = asked["count"] * asked["max_tokens"] * models
-        enforce(tokens, "generated tokens", "max_generated_tokens", self._limits, "count")
-        return {"results": chosen.model.generate(**asked)}
-
-    def _figures(self, chosen: Selection, figures: Perplexity) -> Json:
-        self._metrics.count_tokens(chosen.label, figures.tokens, figures.oov)
-        return dataclasses.asdict(figures)
-
-    def _check_lengths(
-        self, model: LanguageModel, sentences: Sequence[Sentence], field: str
-    ) -> None:
-        # A token takes a character or more, so few sentences need to be cut and counted.
-        most = self._limits.max_tokens
-        if max(map(len, sentences), default=0) <= most:
-            return
-        for sentence in sentences:
-            if len(sentence) > most:
-                tokens = _count_tokens(model, [sentence])
-                enforce(tokens, "tokens in a sentence", "max_tokens", self._limits, field)
-
-    def _checking_lengths(self, model: LanguageModel, lines: Iterable[str]) -> Iterator[str]:
+def streamed_perplexity(chosen: Selection, lines: Iterable[str], **options: Any) -> Json:
+    def checked() -> Iterator[str]:
         for line in lines:
-            self._check_lengths(model, (line,), "body")
+            chosen.check_lengths((line,), "body")
             yield line
 
+    return _figures(chosen, chosen.model.perplexity(checked(), **options))
 
-def _count_tokens(model: LanguageModel, sentences: Sequence[Sentence]) -> int:
-    return len(model.tokenizer.cut(sentences).starts)
+
+def _figures(chosen: Selection, figures: Perplexity) -> Json:
+    chosen.record_tokens(figures.tokens, figures.oov)
+    return dataclasses.asdict(figures)
+
+
+def rank(chosen: Selection, queries: list[Json], **options: Any) -> Json:
+    """Rank candidates between a left and a right context."""
+    candidates = sum(len(query["candidates"]) for query in queries)
+    chosen.enforce(candidates, "candidates", "max_rows", "queries")
+    texts = [
+        part["text"] if isinstance(part, dict) else part
+        for query in queries
+        for part in (query.get("left", ""), query.get("right", ""), *query["candidates"])
+    ]
+    chosen.check_lengths(texts, "queries")
+    ranked = chosen.model.rank(queries, **options)
+    groups = json_groups(ranked.columns, ranked.ends)
+    return {"results": json_rows({"candidates": groups}, len(ranked))}
+
+
+def correct(chosen: Selection, texts: list[str], **options: Any) -> Json:
+    """Correct spelling in context."""
+    return {"results": chosen.model.correct(texts, **options)}
+
+
+def segment(chosen: Selection, texts: list[str]) -> Json:
+    """Split unspaced text into words."""
+    return {"results": chosen.model.segment(texts)}
+
+
+def generate(
+    chosen: Selection, context: Sentence, count: int, max_tokens: int, **options: Any
+) -> Json:
+    """Sample text from the model."""
+    chosen.check_lengths([context], "context")
+    # Each token takes a pass over the vocabulary for each model.
+    models = len(chosen.model.parts) if isinstance(chosen.model, Mixture) else 1
+    chosen.enforce(count * max_tokens * models, "generated tokens", "max_generated_tokens", "count")
+    generated = chosen.model.generate(context, count=count, max_tokens=max_tokens, **options)
+    return {"results": generated}

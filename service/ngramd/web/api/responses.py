@@ -7,6 +7,8 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 import flask
 import orjson
 
+Json = dict[str, Any]
+
 
 class JsonResponse(flask.Response):
     """Skips what the base class does for redirects, files and streams, at every request."""

@@ -1,136 +1,96 @@
 """The routes of the API. A query goes: body, schema, model, library, JSON."""
 
+import functools
 import queue
 from collections.abc import Callable
-from http import HTTPStatus
-from pathlib import Path
+from typing import Any, NamedTuple
 
 import flask
-from prometheus_client import CONTENT_TYPE_LATEST
+from marshmallow import Schema
 
-from ngramd.model import model_name
-from ngramd.smoothing.methods import METHODS
-from ngramd.web.api import bodies, schemas
-from ngramd.web.api.endpoints import ENDPOINTS, Endpoint
-from ngramd.web.api.openapi import openapi_document
-from ngramd.web.api.queries import Json, Queries
-from ngramd.web.api.responses import answer
+from ngramd.web.api import answers, bodies, listings, queries, requests
+from ngramd.web.api.responses import Json, answer
 from ngramd.web.api.selection import select
-from ngramd.web.errors import Refusal
-from ngramd.web.models.registry import Catalogue
 from ngramd.web.service import Service
 
 # Others wait for a turn. That bounds a worker's memory, and leaves health checks their share.
 QUERIES_AT_ONCE = 4
 
 
+class Query(NamedTuple):
+    view: Callable[..., Json]
+    request: type[Schema]
+    answer: type[Schema]
+    text_view: Callable[..., Json] | None = None  # for a text/plain body
+
+
+class Listing(NamedTuple):
+    view: Callable[..., flask.Response]
+    answer: type[Schema] | None  # None for plain text
+
+
+QUERIES = {
+    "/v1/score": Query(queries.score, requests.ScoreRequest, answers.ScoreAnswer),
+    "/v1/probability": Query(
+        queries.probability, requests.ProbabilityRequest, answers.ProbabilityAnswer
+    ),
+    "/v1/next": Query(queries.next_words, requests.NextRequest, answers.NextAnswer),
+    "/v1/perplexity": Query(
+        queries.perplexity,
+        requests.PerplexityRequest,
+        answers.PerplexityAnswer,
+        text_view=queries.streamed_perplexity,
+    ),
+    "/v1/rank": Query(queries.rank, requests.RankRequest, answers.RankAnswer),
+    "/v1/correct": Query(queries.correct, requests.CorrectRequest, answers.CorrectAnswer),
+    "/v1/segment": Query(queries.segment, requests.SegmentRequest, answers.SegmentAnswer),
+    "/v1/generate": Query(queries.generate, requests.GenerateRequest, answers.GenerateAnswer),
+}
+LISTINGS = {
+    "/v1/models": Listing(listings.models, answers.ModelList),
+    "/v1/models/<name>": Listing(listings.model, answers.ServedModel),
+    "/v1/smoothings": Listing(listings.smoothings, answers.MethodList),
+    "/healthz": Listing(listings.health, answers.Status),
+    "/readyz": Listing(listings.readiness, answers.Status),
+    "/metrics": Listing(listings.metrics, None),
+}
+
+
 def register(app: flask.Flask, service: Service) -> None:
     turns: queue.SimpleQueue[None] = queue.SimpleQueue()  # a Semaphore, at a tenth of the cost
     for _ in range(QUERIES_AT_ONCE):
         turns.put(None)
-    for endpoint in ENDPOINTS:
-        app.post(endpoint.path, endpoint=endpoint.name)(_query_view(endpoint, service, turns))
-    _register_descriptions(app, service)
-    _register_probes(app, service)
+    for path, query in QUERIES.items():
+        app.post(path, endpoint=path)(_query_view(query, service, turns))
+    for path, listing in LISTINGS.items():
+        app.get(path, endpoint=path)(functools.partial(listing.view, service))
 
 
 def _query_view(
-    endpoint: Endpoint, service: Service, turns: "queue.SimpleQueue[None]"
+    query: Query, service: Service, turns: "queue.SimpleQueue[None]"
 ) -> Callable[[], flask.Response]:
-    limits, queries = service.settings.limits, Queries(service)
-    schema, stream_options = endpoint.request(limits), schemas.StreamOptions(limits)
+    limits = service.settings.limits
+    schema, text_options = query.request(), requests.ScoringOptions()
 
-    def respond(run: Callable[..., Json], asked: Json, *more: object) -> flask.Response:
-        settings = asked.pop("model"), asked.pop("smoothing"), asked.pop("order")
-        chosen = select(service.registry.catalogue, *settings)
-        result = run(queries, chosen, asked, *more)
+    def respond(
+        view: Callable[..., Json], model: Any, smoothing: Any, order: int | None, **fields: Any
+    ) -> flask.Response:
+        chosen = select(service, model, smoothing, order)
+        result = view(chosen, **fields)
         return answer({**chosen.echo, "normalized": chosen.model.scorer.normalized, **result})
 
-    def view() -> flask.Response:
-        _require_ready(service)
+    def serve() -> flask.Response:
+        service.require_ready()
         request = flask.request._get_current_object()  # type: ignore[attr-defined]
-        if endpoint.streams and request.mimetype == "text/plain":
+        if query.text_view and request.mimetype == "text/plain":
             # This takes no turn, as it goes at the client's pace.
-            asked = bodies.parse_query_string(request, stream_options)
-            return respond(Queries.streamed_perplexity, asked, bodies.read_lines(request, limits))
+            options = bodies.parse_query_string(request, text_options, limits)
+            return respond(query.text_view, lines=bodies.read_lines(request, limits), **options)
         body = bodies.read_json_body(request, limits)
         turns.get()
         try:
-            return respond(endpoint.run, bodies.parse_json(body, schema))
+            return respond(query.view, **bodies.parse_json(body, schema, limits))
         finally:
             turns.put(None)
 
-    return view
-
-
-def _register_descriptions(app: flask.Flask, service: Service) -> None:
-    @app.get("/v1/models")
-    def models() -> flask.Response:
-        catalogue = _catalogue(service)
-        only = next(iter(catalogue.models)) if len(catalogue.models) == 1 else None
-        failed = [
-            {"name": model_name(Path(file)), "file": file, "error": reason}
-            for file, reason in catalogue.manifest.failed.items()
-        ]
-        return answer(
-            {
-                "models": [
-                    {"name": name, **each.info()} for name, each in catalogue.models.items()
-                ],
-                "default": catalogue.default or only,
-                "loading": list(catalogue.manifest.loading),
-                "failed": failed,
-            }
-        )
-
-    @app.get("/v1/models/<name>")
-    def model(name: str) -> flask.Response:
-        return answer({"name": name, **_catalogue(service).find(name).info()})
-
-    @app.get("/v1/smoothings")
-    def smoothings() -> flask.Response:
-        described = [
-            _attributes(method, "name", "summary", "normalized")
-            | {
-                "parameters": [
-                    _attributes(parameter, "name", "summary", "default", "schema")
-                    for parameter in method.parameters
-                ]
-            }
-            for method in METHODS.values()
-        ]
-        return answer({"smoothings": described})
-
-    @app.get("/openapi.json")
-    def openapi() -> flask.Response:
-        return answer(openapi_document(service.settings))
-
-
-def _register_probes(app: flask.Flask, service: Service) -> None:
-    @app.get("/healthz")
-    def health() -> flask.Response:
-        return answer({"status": "ok"})
-
-    @app.get("/readyz")
-    def readiness() -> flask.Response:
-        _require_ready(service)
-        return answer({"status": "ready"})
-
-    @app.get("/metrics")
-    def metrics() -> flask.Response:
-        return flask.Response(service.metrics.render(), content_type=CONTENT_TYPE_LATEST)
-
-
-def _catalogue(service: Service) -> Catalogue:
-    _require_ready(service)
-    return service.registry.catalogue
-
-
-def _require_ready(service: Service) -> None:
-    if not service.ready:
-        message = "ngramd is starting, which takes up to a minute the first time. Try again soon."
-        raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, message)
-
-
-def _attributes(source: object, *names: str) -> Json:
-    return {name: getattr(source, name) for name in names}
+    return serve
