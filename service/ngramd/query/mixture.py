@@ -11,7 +11,7 @@ import numpy as np
 import xxhash
 
 from ngramd.errors import InvalidInput
-from ngramd.jit import Bytes, Flags, Floats, Ids
+from ngramd.jit import Bytes, Floats, Ids
 from ngramd.query.scorer import Scorer, Wanted, ranked
 from ngramd.store.vocabulary import Vocabulary
 from ngramd.store.vocabulary_union import merge_vocabularies
@@ -103,18 +103,6 @@ class MixtureScorer(Scorer):
             own[part.scorer.vocabulary.unk] *= part.unknown_share
             mixed += part.weight * own.take(part.from_union)
         return mixed
-
-    def frequencies(self) -> Floats:
-        mixed = np.zeros(len(self.vocabulary))
-        for part in self.parts:
-            mixed[part.to_union] += part.weight * part.scorer.frequencies()
-        return mixed
-
-    def from_word_list(self) -> Flags:
-        listed = np.zeros(len(self.vocabulary), np.bool_)
-        for part in self.parts:
-            listed[part.to_union] |= part.scorer.from_word_list()
-        return listed
 
     def _search_best(self, context: Ids, wanted: Wanted) -> tuple[Ids, Floats]:
         """Score each part's best words, and more of them until no other word could win."""

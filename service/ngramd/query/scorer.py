@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngramd.jit import Bytes, Flags, Floats, Ids
+from ngramd.jit import Bytes, Floats, Ids
 from ngramd.query.best_words import best_words
 from ngramd.query.conditional import conditional_probabilities
 from ngramd.query.distribution import find_context, whole_distribution
 from ngramd.smoothing.choice import Smoothing
 from ngramd.smoothing.methods import SEEN_CONTEXTS
-from ngramd.store.contents import ARPA, TEXT, Contents
-from ngramd.store.trie import read_statistics
+from ngramd.store.contents import Contents
 from ngramd.store.vocabulary import Vocabulary
 from ngramd.text.tokenizer import Tokenizer
 
@@ -47,14 +46,6 @@ class Scorer(ABC):
     @abstractmethod
     def distribution(self, context: Ids) -> Floats:
         """The probability of each id after a context; 0 for <s>."""
-
-    @abstractmethod
-    def frequencies(self) -> Floats:
-        """The relative frequency of each id, whatever the smoothing."""
-
-    @abstractmethod
-    def from_word_list(self) -> Flags:
-        """Whether each id was given in a list of words, and not only met in text."""
 
     @abstractmethod
     def _search_best(self, context: Ids, wanted: Wanted) -> tuple[Ids, Floats]: ...
@@ -107,20 +98,6 @@ class ModelScorer(Scorer):
         probabilities = whole_distribution(self.trie, self.rule, found)
         probabilities[self.vocabulary.bos] = 0
         return probabilities
-
-    def frequencies(self) -> Floats:
-        if self.contents.header.source == ARPA:
-            return self.distribution(np.empty(0, np.int32))
-        counts: Floats = read_statistics(self.trie, 1, np.arange(len(self.vocabulary)))["count"]
-        return counts / max(counts.sum(), 1)
-
-    def from_word_list(self) -> Flags:
-        header = self.contents.header
-        if header.source != TEXT or header.order == 1:
-            return np.zeros(len(self.vocabulary), np.bool_)
-        # In text, something follows every occurrence of a word, if only </s>.
-        statistics = read_statistics(self.trie, 1, np.arange(len(self.vocabulary)))
-        return statistics["count"] > statistics["total"]
 
     def _search_best(self, context: Ids, wanted: Wanted) -> tuple[Ids, Floats]:
         found = find_context(self.trie, self.rule, context)

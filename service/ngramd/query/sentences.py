@@ -18,7 +18,6 @@ from ngramd.text.cutting import Cuts
 from ngramd.text.tokenizer import Sentence
 
 BATCH_SENTENCES = 1024  # their text and ids stay in the processor's cache between stages
-MAX_OOV_PENALTY = OOV_PENALTY.most
 
 _NEAR_UNDERFLOW = 1e-100
 
