@@ -34,6 +34,7 @@ def test_train_replaces_a_model_only_with_force(ngramd):
         ("a A\n", "--order 1 --keep-case --memory 512M", [5]),
         ("Go\non. Go on.\n", "--order 2 --prose", [6, 4]),
         ('{"t": "a"}\n', "--order 2 --jsonl t", [4, 2]),
+        ('{"t": {"u": "a"}}\n', "--order 2 --field t.u", [4, 2]),
         ("owls hunt\t3\nowls nap\t1\n", "--counts", [6, 2]),
         ("d\n", "--base abc.ngram", [7, 9]),
     ],
@@ -94,6 +95,25 @@ def test_each_record_is_scored(ngramd):
     (total,) = objects(ngramd("perplexity", *arguments))
     assert [result["id"] for result in total["results"]] == [1, 2]
     assert total["perplexity"] == pytest.approx(4.273002)
+
+
+def test_every_command_takes_a_field(ngramd):
+    Path("a.csv").write_text("url,text\nx,a b\n")
+    table = "abc.ngram", "a.csv", "--field", "text"
+    assert ngramd("score", *table, "--id", "url").stdout == '-1.237986\t2.5862\t3\t0\t"x"\n'
+    assert objects(ngramd("perplexity", *table, "--json"))[0]["tokens"] == 3
+    assert "2.59" in ngramd("tune", *table, "--method", "modified_kneser_ney").stdout
+    assert ngramd("segment", *table).stdout == "a b\n"
+    assert ngramd("correct", *table).stdout == "url,text\nx,a b\n"
+    assert "--field" in ngramd("train", "a.csv", "-o", "m.ngram", status=1).stderr
+
+
+def test_prose_is_cut_by_the_models_language(ngramd):
+    text = "Er kam am 3. Mai. Sie blieb."
+    ngramd("train", "-", "-o", "de.ngram", "--prose", "--language", "de", stdin=text)
+    scored = objects(ngramd("score", "de.ngram", "--prose", "--json", stdin=text))
+    assert [result["text"] for result in scored] == ["Er kam am 3. Mai.", "Sie blieb."]
+    assert ngramd("next", "de.ngram", "am 3.", "-k", "1").stdout.startswith("Mai")
 
 
 def test_next_words(ngramd):
@@ -175,10 +195,10 @@ def test_tune_fits_mixture_weights(ngramd):
     ("command", "status", "message"),
     [
         ("score missing.ngram", 1, "Cannot read missing.ngram"),
-        ("score abc.ngram abc.txt --id url", 2, "give --jsonl"),
+        ("score abc.ngram abc.txt --id url", 2, "give --field"),
         ("score abc.txt", 1, "not an ngramd model"),
         ("score abc.ngram missing.txt", 1, "Cannot find missing.txt"),
-        ("score abc.ngram abc.ngram", 1, "--encoding"),
+        ("score abc.ngram abc.ngram", 1, "a binary file"),
         ("score abc.ngram --smoothing best", 1, "This model offers"),
         ("score abc.ngram --smoothing {best", 2, "not JSON"),
         ("score abc.ngram --order 3", 1, "from 1 to 2"),

@@ -30,10 +30,9 @@ def totals(folder, text, encoding="utf-8"):
         'owls hunt,5000000000\n"yes , 1984",12\n',
         'ngram,freq\nowls hunt,5000000000\n"yes , 1984",12\n,\n',
         'Counts, 2024\n\n,Count,Phrase,share\n0,"5,000,000,000",owls hunt,.9\n1,12,"yes , 1984",.1',
-        "sep=;\nngram;antal\nowls hunt;5 000 000 000\nyes , 1984;12\nngram;antal\nnever;0\n",
+        "sep=;\nngram;Freq\nowls hunt;5 000 000 000\nyes , 1984;12\nngram;Freq\nnever;0\n",
         'ngram\tcount\n"owls hunt"\t5e+09\n"yes , 1984"\t12.0\n',
         "Counted in 2024\nowls hunt\t5000000000\nyes , 1984\t12\n",
-        "owls hunt;1990;5000000000;7\nyes , 1984;2000;12;3\n",
         "word count\nowls hunt 5000000000\nyes , 1984 12\n",
         "owls hunt\t1990\t4999999999\t7\nowls hunt\t1991\t1\t1\nowls_NOUN hunt\t1991\t1\t1\n"
         "yes , 1984\t2000\t12\t3\n",
@@ -46,6 +45,35 @@ def test_every_layout_gives_the_same_counts(tmp_path, text, encoding):
 
 def test_numbered_columns_make_one_ngram(tmp_path):
     assert totals(tmp_path, "rank,word1,word2,n\n1,owls,hunt,3\n") == {"owls hunt": 3}
+
+
+@pytest.mark.parametrize("separator", ",;\t ")
+@pytest.mark.parametrize(
+    "rows",
+    ["1,owl,900\n2,vole,80", "owl,900,40\nvole,80,7", "1,owl,0.9\n2,vole,0.1", "1,owl,hunt,9"],
+)
+def test_a_second_column_of_numbers_asks_for_a_header(tmp_path, rows, separator):
+    with pytest.raises(UnreadableFile, match=r"several numbers.*Add a header"):
+        totals(tmp_path, rows.replace(",", separator))
+
+
+def test_a_header_of_unknown_names_must_leave_no_doubt(tmp_path):
+    assert totals(tmp_path, "ord;antal\nuggla;3\n") == {"uggla": 3}
+    with pytest.raises(UnreadableFile, match="is named count"):
+        totals(tmp_path, "ord;klass;antal\nuggla;NN;3\n")
+
+
+def test_numbers_may_be_words(tmp_path):
+    assert totals(tmp_path, "1 owl\t9\n2 owls\t8\n") == {"1 owl": 9, "2 owls": 8}
+    assert totals(tmp_path, "17 4 9\n17 5 8\n") == {"17 4": 9, "17 5": 8}
+    assert totals(tmp_path, "rank,word,count\n1,owl,900\n") == {"owl": 900}
+
+
+@pytest.mark.parametrize("header", ["", "word,count\n"])
+@pytest.mark.parametrize("row", ["owl,1,200", "yes , owls,3"])
+def test_an_unquoted_comma_is_refused(tmp_path, header, row):
+    with pytest.raises(UnreadableFile, match="a cell too many"):
+        totals(tmp_path, f"{header}vole,3\nmouse,2\n{row}\n")
 
 
 def test_odd_tokens_are_kept(tmp_path):

@@ -3,6 +3,7 @@ import pytest
 from ngramd.errors import UnreadableFile
 from ngramd.text.rewriting import rewrite_file
 from ngramd.text.sources import Reading
+from tests.text.saving import as_parquet, saved
 
 
 def rewritten(folder, content, reading, seen=None, new="the"):
@@ -47,3 +48,15 @@ def test_only_the_named_field_of_a_record_changes(tmp_path):
 
 def test_a_change_that_the_encoding_cannot_spell_is_not_made(tmp_path):
     assert rewritten(tmp_path, b"teh\n", Reading("cp1252"), new="猫") == b"teh\n"
+
+
+def test_a_nested_field_changes_alone(tmp_path):
+    record = b'{"text": "teh", "page": {"text": "teh"}, "copy": {"text": "teh"}}'
+    result = rewritten(tmp_path, record, Reading(field="page.text"))
+    assert result == record.replace(b'"page": {"text": "teh', b'"page": {"text": "the')
+
+
+def test_parquet_comes_out_as_json_lines(tmp_path):
+    path = saved(tmp_path, as_parquet([{"id": 1, "t": "teh"}, {"id": 2, "t": None}]), "a.parquet")
+    lines = rewrite_file(path, Reading(field="t"), lambda texts: [t.upper() for t in texts])
+    assert b"".join(lines) == b'{"id":1,"t":"TEH"}\n{"id":2,"t":null}\n'

@@ -1,44 +1,28 @@
 import bz2
-import functools
 import gzip
-import http.server
 import io
 import json
 import lzma
 import pickle
 import random
-import threading
 
-import fsspec
 import pytest
 
 from ngramd.errors import InvalidInput, UnreadableFile
 from ngramd.text.decoding import MAX_LINE_CHARACTERS
-from ngramd.text.prose import split_sentences
+from ngramd.text.listing import expand
+from ngramd.text.prose import sentence_splitter
 from ngramd.text.sources import (
     Part,
     Reading,
     decode_lines,
-    expand,
-    read_records,
-    read_sentences,
     read_text,
     split_parts,
 )
+from tests.text.saving import saved, sentences
 
 SENTENCES = ["ugglor jagar möss", "one\u2028line\x85still", "\u3000", "猫 头 鹰"]
 TEXT = "\n".join(SENTENCES) + "\n"
-
-
-def saved(folder, content, name="text.txt"):
-    path = folder / name
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return str(path)
-
-
-def sentences(path, **reading):
-    return list(read_sentences(expand([path]), Reading(**reading)))
 
 
 @pytest.mark.parametrize(
@@ -116,22 +100,6 @@ def test_folders_are_listed_in_order_without_hidden_files(tmp_path, monkeypatch)
         expand(["missing.txt"])
 
 
-def test_urls_are_listed_and_read(tmp_path):
-    fsspec.filesystem("memory").pipe("/sources/a.txt.gz", gzip.compress(TEXT.encode()))
-    assert sentences("memory://sources") == SENTENCES
-    saved(tmp_path, TEXT)
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        address = f"http://127.0.0.1:{server.server_port}"
-        assert sentences(f"{address}/text.txt") == SENTENCES
-        with pytest.raises(UnreadableFile, match="Cannot find"):
-            sentences(f"{address}/missing.txt")
-        server.shutdown()
-    with pytest.raises(UnreadableFile, match="Cannot open"):
-        expand(["nothing://text.txt"])
-
-
 def test_standard_input(monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(TEXT.encode("utf-16"))))
     assert sentences("-") == SENTENCES
@@ -145,20 +113,13 @@ def test_a_cut_or_damaged_archive_is_refused(tmp_path, name, pack):
             sentences(saved(tmp_path, content, name))
 
 
-def test_json_lines_give_documents_or_their_sentences(tmp_path):
+def test_records_are_cut_into_sentences(tmp_path):
     documents = ["Owls hunt. Voles\nhide.", "", "Mice nap."]
     path = saved(tmp_path, "\n\n".join(json.dumps({"id": 1, "body": text}) for text in documents))
-    assert [text for batch in read_records(path, "utf-8", "body") for _, text in batch] == documents
     assert sentences(path, jsonl="body") == ["Owls hunt. Voles", "hide.", "Mice nap."]
     assert sentences(path, jsonl="body", prose=True) == ["Owls hunt.", "Voles hide.", "Mice nap."]
     with pytest.raises(UnreadableFile, match=r"line 1.*'text'.*Fields with text: body"):
         sentences(path, jsonl="text")
-
-
-@pytest.mark.parametrize("line", ["{", "[1]", '{"text": null}', '{"text": "\\ud800"}'])
-def test_a_bad_record_is_refused_with_its_line(tmp_path, line):
-    with pytest.raises(UnreadableFile, match="line 3"):
-        sentences(saved(tmp_path, '{"text": "owls"}\n\n' + line), jsonl="text")
 
 
 @pytest.mark.parametrize("block_bytes", [1, 3, 50])
@@ -179,7 +140,7 @@ def test_prose_does_not_depend_on_the_block_size(tmp_path, block_bytes):
     ]
     text = " ".join(random.Random(2).choices(pieces, k=2000))
     blocks = read_text(Part(saved(tmp_path, text)), Reading(prose=True), block_bytes)
-    assert "".join(blocks).splitlines() == split_sentences(text)
+    assert "".join(blocks).splitlines() == sentence_splitter().split(text)
 
 
 @pytest.mark.parametrize("prose", [False, True])

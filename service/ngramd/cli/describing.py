@@ -1,6 +1,5 @@
 """`ngramd info`, and what is said of a new model."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -21,13 +20,17 @@ def info(model: str, as_json: bool) -> None:
 
 
 def announce(model: "Model", path: str, as_json: bool) -> None:
+    from ngramd.text.locations import display_name
+
     description = _describe(model, path)
     if as_json:
         write_json([description])
         return
     summary = "order {order}, {vocabulary_size:,} words, {total:,} n-grams, {bytes:,} bytes"
     total = sum(description["ngrams"])
-    click.echo(f"Wrote {path}: {summary.format(total=total, **description)}.", err=True)
+    click.echo(
+        f"Wrote {display_name(path)}: {summary.format(total=total, **description)}.", err=True
+    )
     method = model.smoothing["name"]
     if orders := description["fallback_discounts"].get(method):
         listed = ", ".join(map(str, orders))
@@ -43,5 +46,6 @@ def announce(model: "Model", path: str, as_json: bool) -> None:
 
 def _describe(model: "Model", path: str) -> dict[str, Any]:
     from ngramd.store.names import model_name
+    from ngramd.text.locations import public_name
 
-    return {"name": model_name(path) or Path(path).name, **model.info()}
+    return {"name": model_name(path) or public_name(path), **model.info()}

@@ -60,7 +60,10 @@ progress = click.option(
 )
 reading = together(
     click.option("--prose", is_flag=True, help="Read running text, not a sentence a line."),
-    click.option("--jsonl", metavar="FIELD", help="Read JSON Lines, with the text in this field."),
+    click.option(
+        "--field", metavar="NAME", help="The text's field in JSON Lines, CSV, TSV or Parquet."
+    ),
+    click.option("--jsonl", metavar="FIELD", help="As --field, for JSON Lines of any name."),
     encoding,
 )
 smoothing = click.option(
@@ -89,14 +92,16 @@ def with_model(command: Command) -> Command:
 
 
 def with_text(command: Command) -> Command:
-    """Add FILES and the options for reading them. The command gets `paths` and `reading`."""
+    """Add FILES and how to read them, under `with_model`. It gets `paths` and `reading`."""
 
     @functools.wraps(command)
-    def run(*model: Any, files: Any, prose: bool, jsonl: Any, encoding: str, **rest: Any) -> None:
-        from ngramd.text.sources import Reading, expand
+    def run(model: "LanguageModel", files: Any, **options: Any) -> None:
+        from ngramd.text.listing import expand
+        from ngramd.text.sources import Reading
 
-        paths = expand(files or ["-"])
-        command(*model, paths=paths, reading=Reading(encoding, prose, jsonl), **rest)
+        how = {name: options.pop(name) for name in ("encoding", "prose", "jsonl", "field")}
+        reading = Reading(**how, tokenizer=model.tokenizer)
+        command(model, paths=expand(files or ["-"]), reading=reading, **options)
 
     return together(click.argument("files", nargs=-1), reading)(run)
 

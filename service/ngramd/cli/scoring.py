@@ -32,7 +32,7 @@ _scoring_options = options.together(
         help=f"Cost of each character of an unknown word.  [default: {OOV_PENALTY.default:g}]",
     ),
     click.option(
-        "--id", "label", metavar="FIELD", help="With --jsonl, name records by this field."
+        "--id", "label", metavar="FIELD", help="With --field, name records by this field."
     ),
     options.as_json,
 )
@@ -52,7 +52,7 @@ def score(
     as_json: bool,
     **settings: Any,
 ) -> None:
-    """Score each sentence, or each JSON Lines record.
+    """Score each sentence, or each record.
 
     The columns are log10 probability, perplexity, tokens, unknown words, and the sentence or the
     record's number.
@@ -60,11 +60,11 @@ def score(
     from ngramd.text.sources import read_batches
 
     _check_label(label, reading)
-    if reading.jsonl is None:
+    if reading.text_field is None:
         for sentences in read_batches(paths, reading):
             _write_scores(sentences, model.score(sentences, detail=detail, **settings), as_json)
     elif detail:
-        raise click.UsageError("--detail is for sentences: leave it or --jsonl out.")
+        raise click.UsageError("--detail is for sentences: leave it out for records.")
     else:
         for _, documents in _score_records(model, paths, reading, label, settings):
             (write_json if as_json else _write_documents)(documents)
@@ -84,12 +84,12 @@ def perplexity(
 ) -> None:
     """Measure perplexity over all the text.
 
-    With --jsonl, each record's figures come first, as `ngramd score` gives them.
+    With --field, each record's figures come first, as `ngramd score` gives them.
     """
     from ngramd.text.sources import read_sentences
 
     _check_label(label, reading)
-    if reading.jsonl is None:
+    if reading.text_field is None:
         total = model.perplexity(read_sentences(paths, reading), **settings)
         write_record(vars(total), as_json)
         return
@@ -110,8 +110,8 @@ def perplexity(
 
 
 def _check_label(label: str | None, reading: "Reading") -> None:
-    if label is not None and reading.jsonl is None:
-        raise click.UsageError("--id names JSON Lines records: give --jsonl FIELD too.")
+    if label is not None and reading.text_field is None:
+        raise click.UsageError("--id names records: give --field NAME too.")
 
 
 def _write_scores(sentences: list[str], scores: "Scores", as_json: bool) -> None:
@@ -144,20 +144,21 @@ def _score_records(
 ) -> Iterator[tuple["Perplexity", list[dict[str, Any]]]]:
     """For each batch of records, the figures so far, and each record's with its `id`."""
     from ngramd.query.perplexity import running_perplexities
+    from ngramd.text.records import MISSING, field_value
     from ngramd.text.sources import read_records
 
     ids: deque[Any] = deque()
 
     def texts() -> Iterator[list[str]]:
         count = 0
-        for path in paths:
-            for records in read_records(path, reading.encoding, reading.jsonl or ""):
-                for record, _ in records:
-                    count += 1
-                    if label is not None and label not in record:
-                        raise click.ClickException(f"Record {count} has no field {label!r}.")
-                    ids.append(count if label is None else record[label])
-                yield [text for _, text in records]
+        columns = [name for name in (reading.text_field, label) if name is not None]
+        for records in read_records(paths, reading, columns):
+            for record in records.objects:
+                count += 1
+                ids.append(count if label is None else field_value(record, label))
+                if ids[-1] is MISSING:
+                    raise click.ClickException(f"Record {count} has no field {label!r}.")
+            yield records.texts
 
     for total, each in running_perplexities(model.scorer, texts(), reading.prose, **settings):
         yield total, [{"id": ids.popleft(), **vars(figures)} for figures in each]

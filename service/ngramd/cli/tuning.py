@@ -40,10 +40,12 @@ def tune(
     **reading: Any,
 ) -> None:
     """Fit smoothing parameters or mixture weights to held-out text."""
-    from ngramd.text.sources import Reading, expand, read_sentences
+    from ngramd.text.listing import expand
+    from ngramd.text.sources import Reading, read_sentences
     from ngramd.tuning.methods import best_default
 
-    sentences = read_sentences(expand(held_out), Reading(**reading))
+    opened = options.open_model(model)
+    sentences = read_sentences(expand(held_out), Reading(**reading, tokenizer=opened.tokenizer))
     if mix:
         if methods or save or output:
             raise click.UsageError("--mix fits only weights: leave out --method, --save, --output.")
@@ -53,9 +55,7 @@ def tune(
         output, force = options.model_path(model), True
         if not output.endswith(".ngram") or model == options.STARTER:
             raise click.UsageError(f"--save cannot change {model}: name a copy with --output.")
-    fits = options.open_model(model).tune(
-        sentences, methods=methods or None, order=order, output=output, force=force
-    )
+    fits = opened.tune(sentences, methods=methods or None, order=order, output=output, force=force)
     if as_json:
         write_json([{"methods": fits}])
     else:

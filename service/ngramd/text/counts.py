@@ -11,9 +11,12 @@ from numpy.typing import NDArray
 
 from ngramd.errors import UnreadableFile
 from ngramd.text.count_rows import recognise
-from ngramd.text.decoding import BadLine
+from ngramd.text.decoding import BadFile, BadLine
+from ngramd.text.files import InputFile, open_files
+from ngramd.text.listing import expand
+from ngramd.text.locations import display_name
 from ngramd.text.prose import is_blank
-from ngramd.text.sources import Part, Reading, expand, naming_file, read_text
+from ngramd.text.sources import Part, file_lines, naming_file
 
 BATCH_ROWS = 50_000
 _SAMPLE_ROWS = 500
@@ -23,7 +26,8 @@ _log = logging.getLogger(__name__)
 _WEB_1T_COUNTS = re.compile(r"/(?:1gms/vocab(?:_cs)?|\dgms/\dgm-\d+)(?:\.\w+)?$")
 _WEB_1T_SORTED_COPY = re.compile(r"(?<=/1gms/vocab)_cs(?=(?:\.\w+)?$)")
 _WEB_1T_OTHER = re.compile(r"/(?:1gms/total|\dgms/\dgm\.idx)[^/]*$")
-_NOTES = re.compile(r"/(?:readme|licen[cs]e|[^/]*total_?counts)[^/]*$", re.IGNORECASE)
+_NOTES = re.compile(r"/(?:readme|licen[cs]e|index\.htm|[^/]*total_?counts)[^/]*$", re.IGNORECASE)
+_NOT_ROWS = (".json", ".jsonl", ".ndjson", ".parquet")
 
 
 def count_files(inputs: Iterable[str | os.PathLike[str]]) -> list[str]:
@@ -53,28 +57,36 @@ def read_counts(
 
     An n-gram may come more than once.
     """
-    blocks = read_text(Part(path), Reading(encoding))
-    lines = enumerate(chain.from_iterable(block[:-1].split("\n") for block in blocks), 1)
-    rows = (row for row in lines if not is_blank(row[1]))
+    others = _NOTES, _WEB_1T_OTHER, _WEB_1T_SORTED_COPY
+    for file in open_files(path):
+        is_member = file.name != display_name(path)
+        if not (is_member and any(other.search(file.name) for other in others)):
+            with naming_file(Part(file.name)):
+                yield from _file_counts(file, encoding)
+
+
+def _file_counts(file: InputFile, encoding: str) -> Iterator[tuple[list[str], NDArray[np.int64]]]:
+    if file.suffix in _NOT_ROWS:
+        raise BadFile("counts are read from plain text, CSV or TSV. Save it as one of those.")
+    rows = (row for row in enumerate(file_lines(file, encoding), 1) if not is_blank(row[1]))
     sample = list(islice(rows, _SAMPLE_ROWS))
     read_row, titles = recognise([line for _, line in sample])
-    if not getattr(read_row, "heading", None):
+    if not getattr(read_row, "header", None):
         for number, line in sample[:titles]:
-            _log.warning("%s, line %d: skipped %r as a title.", path, number, line[:80])
+            _log.warning("%s, line %d: skipped %r as a title.", file.name, number, line[:80])
     ngrams: list[str] = []
     counts: list[int] = []
-    with naming_file(Part(path)):
-        for number, line in chain(sample[titles:], rows):
-            try:
-                ngram, count = read_row(line)
-            except ValueError as error:
-                problem = f"cannot read {line[:80]!r}: {error}. Rows hold an n-gram and its count."
-                raise BadLine(number, problem) from error
-            if count and (ngram := ngram.strip(" ")):
-                ngrams.append(ngram)
-                counts.append(count)
-                if len(ngrams) == BATCH_ROWS:
-                    yield ngrams, np.array(counts, np.int64)
-                    ngrams, counts = [], []
+    for number, line in chain(sample[titles:], rows):
+        try:
+            ngram, count = read_row(line)
+        except ValueError as error:
+            problem = f"cannot read {line[:80]!r}: {error}. Rows hold an n-gram and its count."
+            raise BadLine(number, problem) from error
+        if count and (ngram := ngram.strip(" ")):
+            ngrams.append(ngram)
+            counts.append(count)
+            if len(ngrams) == BATCH_ROWS:
+                yield ngrams, np.array(counts, np.int64)
+                ngrams, counts = [], []
     if ngrams:
         yield ngrams, np.array(counts, np.int64)

@@ -18,6 +18,13 @@ class BadLine(InvalidInput):
         self.line = line
         self.problem = problem
 
+    def __reduce__(self) -> tuple[type, tuple[int, str]]:
+        return BadLine, (self.line, self.problem)
+
+
+class BadFile(InvalidInput):
+    """A file cannot be read as it was asked to be. Whoever knows its name adds it."""
+
 
 def find_encoding(label: str) -> webencodings.Encoding:
     # The web's labels are "latin1" and "utf-8", where Python users write "latin-1" and "utf_8".
@@ -28,6 +35,11 @@ def find_encoding(label: str) -> webencodings.Encoding:
         f"Unknown encoding {label!r}. Use a name such as utf-8, utf-16, cp1252 or gb18030.",
         "encoding",
     )
+
+
+def actual_encoding(start: bytes, label: str) -> webencodings.Encoding:
+    """That of the byte order mark which a file starts with, or else the one that was named."""
+    return webencodings.decode(start[:3], find_encoding(label))[1]
 
 
 def decode(chunks: Iterable[bytes], encoding: str, to_lf: bool = True) -> Iterator[str]:
@@ -67,7 +79,7 @@ def whole_lines(pieces: Iterable[str]) -> Iterator[str]:
         yield _without_marks("".join([*unfinished, "\n"]))
 
 
-class LongLine(InvalidInput):
+class LongLine(BadFile):
     def __init__(self) -> None:
         super().__init__(
             f"A sentence is longer than {MAX_LINE_CHARACTERS:,} characters. Put one on each line: "

@@ -1,50 +1,65 @@
 """Reading sentences and documents from files, folders, URLs and standard input."""
 
 import contextlib
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from glob import has_magic
+from functools import partial
 from itertools import chain
-from pathlib import Path
 
-import orjson
-import webencodings
-
-from ngramd.errors import UnreadableFile
+from ngramd.errors import InvalidInput, UnreadableFile
 from ngramd.text.decoding import (
-    MAX_LINE_CHARACTERS,
+    BadFile,
     BadLine,
-    LongLine,
+    actual_encoding,
     decode,
     find_encoding,
     whole_lines,
 )
-from ngramd.text.files import (
-    STDIN,
-    display_name,
-    file_size,
-    is_compressed,
-    is_url,
-    locate,
-    open_bytes,
-    read_chunks,
+from ngramd.text.files import BLOCK_BYTES, InputFile, open_files
+from ngramd.text.listing import expand
+from ngramd.text.locations import display_name, file_size
+from ngramd.text.plain_text import checked_bytes, refuse_markup, refuse_records
+from ngramd.text.prose import split_lines
+from ngramd.text.prose_stream import sentence_batches
+from ngramd.text.records import (
+    JSON_LINES,
+    PARQUET,
+    Block,
+    Records,
+    json_blocks,
+    record_format,
+    table_blocks,
 )
-from ngramd.text.prose import is_blank, sentence_spans, split_lines, split_sentences, unwrap
+from ngramd.text.tokenizer import AS_GIVEN, Tokenizer
 
-BLOCK_BYTES = 1 << 20
+__all__ = ["BLOCK_BYTES", "expand"]
 
 
 @dataclass(frozen=True)
 class Reading:
-    """How files hold their text. `jsonl` names the text's field in JSON Lines records."""
+    """How files hold their text.
+
+    `field` names the text's field in records, whose format each file's name gives. `jsonl` does
+    the same, but says that they are JSON Lines whatever their name.
+    """
 
     encoding: str = "utf-8"
     prose: bool = False
     jsonl: str | None = None
+    field: str | None = None
+    tokenizer: Tokenizer = AS_GIVEN  # whose rules find the sentences
 
     def __post_init__(self) -> None:
         find_encoding(self.encoding)
+        if self.jsonl is not None and self.field is not None:
+            raise InvalidInput("Give --field or --jsonl, not both.", "field")
+
+    @property
+    def text_field(self) -> str | None:
+        return self.jsonl if self.field is None else self.field
+
+    def is_table(self, file: InputFile) -> bool:
+        return self.field is not None and record_format(file.suffix) != JSON_LINES
 
 
 @dataclass(frozen=True)
@@ -59,11 +74,6 @@ class Part:
     def size(self) -> int:
         """Bytes on disk, or 0 where that is unknown."""
         return (file_size(self.path) if self.end is None else self.end) - self.start
-
-
-def expand(inputs: Iterable[str | os.PathLike[str]]) -> list[str]:
-    """List the files that names, patterns, folders and URLs stand for. "-" is standard input."""
-    return [path for name in inputs for path in _expand_one(os.fspath(name))]
 
 
 def split_parts(paths: Iterable[str], reading: Reading, part_bytes: int) -> list[Part]:
@@ -81,16 +91,26 @@ def split_parts(paths: Iterable[str], reading: Reading, part_bytes: int) -> list
 
 def read_text(part: Part, reading: Reading, block_bytes: int = BLOCK_BYTES) -> Iterator[str]:
     """Blocks with a sentence on each LF-ended line. Blank lines may remain."""
-    with naming_file(part):
-        pieces = decode(read_chunks(part.path, block_bytes, part.start, part.end), reading.encoding)
-        if reading.jsonl is not None:
-            split = split_sentences if reading.prose else split_lines
-            for records in _json_records(pieces, reading.jsonl):
-                yield _as_lines(sentence for _, text in records for sentence in split(text))
-        elif reading.prose:
-            yield from map(_as_lines, _prose_sentences(pieces))
-        else:
-            yield from whole_lines(pieces)
+    for file in open_files(part.path):
+        with naming_file(part if part.start else Part(file.name)):
+            chunks = file.chunks(block_bytes, part.start, part.end)
+            if reading.text_field is not None:
+                split = partial(reading.tokenizer.sentences, prose=reading.prose)
+                for block in _record_blocks(file, chunks, reading, [reading.text_field]):
+                    yield _as_lines(chain.from_iterable(map(split, block.parse().texts)))
+                continue
+            if file.suffix == PARQUET:
+                refuse_records(file.suffix, "")
+            pieces = decode(checked_bytes(chunks, reading.encoding), reading.encoding)
+            first = next(pieces)
+            if not part.start:
+                refuse_records(file.suffix, first)
+                refuse_markup(file.suffix, first)
+            pieces = chain([first], pieces)
+            if reading.prose:
+                yield from map(_as_lines, sentence_batches(pieces, reading.tokenizer.splitter))
+            else:
+                yield from whole_lines(pieces)
 
 
 def read_sentences(paths: Iterable[str], reading: Reading) -> Iterator[str]:
@@ -103,12 +123,28 @@ def read_batches(paths: Iterable[str], reading: Reading) -> Iterator[list[str]]:
         yield from map(split_lines, read_text(Part(path), reading))
 
 
+def read_blocks(
+    paths: Iterable[str], reading: Reading, columns: Sequence[str] | None = None
+) -> Iterator[Block]:
+    """Records that are yet to be parsed. Fields other than `columns` may be left out."""
+    for file in chain.from_iterable(map(open_files, paths)):
+        with naming_file(Part(file.name)):
+            yield from _record_blocks(file, file.chunks(), reading, columns)
+
+
 def read_records(
-    path: str, encoding: str, field: str
-) -> Iterator[list[tuple[dict[str, object], str]]]:
-    """Batches of JSON Lines records, each with the text in its `field`."""
-    with naming_file(Part(path)):
-        yield from _json_records(decode(read_chunks(path, BLOCK_BYTES), encoding), field)
+    paths: Iterable[str], reading: Reading, columns: Sequence[str] | None = None
+) -> Iterator[Records]:
+    """Batches of records, as they become available."""
+    for block in read_blocks(paths, reading, columns):
+        with naming_file(Part(block.name)):
+            yield block.parse()
+
+
+def file_lines(file: InputFile, encoding: str) -> Iterator[str]:
+    """Every line, for a list or a table of counts, which may have any name."""
+    for block in whole_lines(decode(checked_bytes(file.chunks(), encoding), encoding)):
+        yield from block[:-1].split("\n")
 
 
 def decode_lines(chunks: Iterable[bytes], encoding: str = "utf-8") -> Iterator[str]:
@@ -124,91 +160,41 @@ def naming_file(part: Part) -> Iterator[None]:
     try:
         yield
     except BadLine as error:
-        earlier = read_text(Part(part.path, 0, part.start), Reading()) if part.start else ()
-        line = error.line + sum(block.count("\n") for block in earlier)
+        line = error.line + (_lines_before(part) if part.start else 0)
         raise UnreadableFile(f"{name}, line {line}: {error.problem}") from error
-    except LongLine as error:
+    except BadFile as error:
         raise UnreadableFile(f"{name}: {error}") from error
 
 
-def _expand_one(name: str) -> list[str]:
-    # To fsspec, a web page is a folder of its links.
-    if name == STDIN or name.startswith(("http://", "https://")):
-        return [name]
-    file_system, path = locate(name)
-    if file_system.isdir(path):
-        root = Path(file_system.info(path)["name"])
-        found = [
-            file
-            for file in file_system.find(path)
-            if not any(step.startswith(".") for step in Path(file).relative_to(root).parts)
-            and file_system.isfile(file)
-        ]
-    elif file_system.exists(path):
-        return [name if is_url(name) else path]
-    elif has_magic(name):
-        found = [file for file in file_system.glob(path) if file_system.isfile(file)]
-    else:
-        raise UnreadableFile(f"Cannot find {name}. Check its name.")
-    if not found:
-        raise UnreadableFile(f"There are no files in {name}.")
-    return sorted(map(file_system.unstrip_protocol, found) if is_url(name) else found)
+def _lines_before(part: Part) -> int:
+    with naming_file(Part(part.path)):
+        return sum(
+            piece.count("\n")
+            for file in open_files(part.path)
+            for piece in decode(file.chunks(end=part.start), "utf-8")
+        )
+
+
+def _record_blocks(
+    file: InputFile, chunks: Iterator[bytes], reading: Reading, columns: Sequence[str] | None
+) -> Iterator[Block]:
+    field = reading.text_field or ""
+    if reading.is_table(file):
+        return table_blocks(file, field, reading.encoding, columns)
+    return json_blocks(file.name, chunks, field, reading.encoding)
 
 
 def _can_split(path: str, reading: Reading) -> bool:
-    wrapped = reading.prose and reading.jsonl is None
-    # Web servers need not serve ranges.
-    if wrapped or is_compressed(path) or path.startswith(("http://", "https://")):
+    """Whether each line stands alone, and can be found from any byte."""
+    if reading.prose and reading.text_field is None:
         return False
-    with open_bytes(path) as file:
-        _, encoding = webencodings.decode(file.read(3), find_encoding(reading.encoding))
-    return bool(encoding.name == find_encoding(reading.encoding).name == "utf-8")
+    files = open_files(path)
+    file = next(files)
+    if not file.can_seek or reading.is_table(file):
+        return False
+    marked = actual_encoding(next(file.chunks(3)), reading.encoding)
+    return bool(marked.name == find_encoding(reading.encoding).name == "utf-8")
 
 
 def _as_lines(sentences: Iterable[str]) -> str:
     return "\n".join([*sentences, ""])
-
-
-def _prose_sentences(pieces: Iterable[str]) -> Iterator[list[str]]:
-    pending: list[str] = []
-    length = carried = 0
-    for piece in pieces:
-        pending.append(piece)
-        length += len(piece)
-        # Waiting until the text has doubled keeps the time linear when no sentence ends.
-        if length > 2 * carried or length > MAX_LINE_CHARACTERS:
-            text = "".join(pending)
-            # The last boundary may yet move, as it depends on the word that follows it.
-            spans = list(sentence_spans(text))
-            yield [unwrap(text[start:end]) for start, end in spans[:-2]]
-            pending = [text[spans[-2:][0][0] :] if spans else ""]
-            length = carried = len(pending[0])
-            if carried > MAX_LINE_CHARACTERS:
-                raise LongLine
-    yield split_sentences("".join(pending))
-
-
-def _json_records(
-    pieces: Iterable[str], field: str
-) -> Iterator[list[tuple[dict[str, object], str]]]:
-    first = 1
-    for block in whole_lines(pieces):
-        lines = block.split("\n")
-        numbered = enumerate(lines, first)
-        yield [json_record(line, field, number) for number, line in numbered if not is_blank(line)]
-        first += len(lines) - 1
-
-
-def json_record(line: str, field: str, number: int) -> tuple[dict[str, object], str]:
-    try:
-        record = orjson.loads(line)
-    except orjson.JSONDecodeError as error:
-        problem = f"this is not JSON ({error.msg}). --jsonl needs one object on each line."
-        raise BadLine(number, problem) from error
-    if not isinstance(record, dict):
-        raise BadLine(number, "this is not a JSON object. --jsonl needs one on each line.")
-    if not isinstance(text := record.get(field), str):
-        choices = ", ".join(key for key, value in record.items() if isinstance(value, str))
-        problem = f"no text in the field {field!r}. Fields with text: {choices[:200] or 'none'}."
-        raise BadLine(number, problem)
-    return record, text

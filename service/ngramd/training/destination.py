@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ngramd.errors import InvalidInput
 from ngramd.store.output import refuse_existing
-from ngramd.text.files import is_url, locate
+from ngramd.text.locations import display_name, is_url, locate, reporting_unreadable
 
 
 @dataclass(frozen=True)
@@ -18,10 +18,13 @@ class Destination:
     temp_dir: str | os.PathLike[str] | None = None
 
     def check(self) -> None:
-        file_system, path = locate(os.fspath(self.output))
-        if file_system.isdir(path):
-            raise InvalidInput(f"{self.output} is a folder: name a file in it.", "output")
-        refuse_existing(self.output, file_system.exists(path), self.force)
+        output = os.fspath(self.output)
+        with reporting_unreadable(output):
+            file_system, path = locate(output)
+            if file_system.isdir(path):
+                name = display_name(output)
+                raise InvalidInput(f"{name} is a folder: name a file in it.", "output")
+            refuse_existing(display_name(output), file_system.exists(path), self.force)
 
     @property
     def folder(self) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ngramd.store.output import reporting_unwritable
-from ngramd.text.files import is_url, locate
+from ngramd.text.locations import display_name, is_url, locate
 
 
 @dataclass(frozen=True)
@@ -77,8 +77,11 @@ def scratch_folder(parent: str) -> Iterator[str]:
     """A hidden folder in `parent` that is removed afterwards, whatever happens."""
     folder = f"{parent if is_url(parent) else locate(parent)[1]}/.ngramd-{uuid.uuid4().hex}"
     file_system, inner_path = locate(folder)
-    with reporting_unwritable(parent):
-        file_system.makedirs(inner_path, exist_ok=True)
+    with reporting_unwritable(display_name(parent)):
+        if file_system.root_marker:
+            file_system.makedirs(inner_path, exist_ok=True)
+        else:  # Object storage has no folders, and there `makedirs` would make a mistyped bucket.
+            file_system.pipe_file(f"{inner_path}/writable", b"")
     try:
         yield folder
     finally:

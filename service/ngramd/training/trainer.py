@@ -1,9 +1,10 @@
 """From a caller's training options to sources and a job for the pipeline."""
 
+import contextlib
 import dataclasses
 import itertools
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,10 +14,13 @@ from ngramd.store.names import PathName, is_arpa, model_name
 from ngramd.store.opening import open_contents
 from ngramd.store.trie import MAX_ORDER
 from ngramd.text.counts import count_files
-from ngramd.text.files import public_name
-from ngramd.text.sources import Part, Reading, expand, read_sentences, split_parts
+from ngramd.text.files import local_copy
+from ngramd.text.listing import expand
+from ngramd.text.locations import display_name, is_web, public_name
+from ngramd.text.sources import Part, Reading, split_parts
 from ngramd.text.tokenizer import Sentence, Tokenizer
 from ngramd.text.tokenizers.table import new_tokenizer
+from ngramd.text.word_lists import read_word_list
 from ngramd.training.destination import Destination
 from ngramd.training.job import MEGABYTE, Budget, Job
 from ngramd.training.pipeline import build_model
@@ -47,6 +51,7 @@ class Options:
     keep_case: bool = False
     language: str | None = None
     prose: bool = False
+    field: str | None = None
     jsonl: str | None = None
     encoding: str = "utf-8"
     counts: bool = False
@@ -68,37 +73,50 @@ def train_model(sentences: Iterable[Sentence] | None, output: PathName, options:
     destination.check()
     if isinstance(sentences, str | os.PathLike):
         raise InvalidInput("sentences must be a list: to train on a file, pass it as `files`.")
-    if options.counts and (sentences is not None or options.prose or options.jsonl or options.base):
+    for_text = sentences is not None, options.prose, options.field, options.jsonl, options.base
+    if options.counts and any(for_text):
         raise InvalidInput(
-            "--counts reads count files alone: leave out text, --prose, --jsonl and --base."
+            "--counts reads only counts: leave out text, --prose, --field, --jsonl and --base."
         )
-    job, limit = _job(options), _limit(options)
     files = [options.files] if isinstance(options.files, str | os.PathLike) else options.files
     paths = count_files(files) if options.counts else expand(files)
     if models := list(filter(model_name, paths)):
         raise InvalidInput(
-            f"{models[0]} is a model, not text. Add text to a model with --base, or convert an "
-            "ARPA file with `ngramd import`.",
+            f"{display_name(models[0])} is a model, not text. Add text to a model with --base, or "
+            "convert an ARPA file with `ngramd import`.",
             "files",
         )
-    provenance = {"inputs": list(map(public_name, paths[:_NAMED_INPUTS])), "prune": list(job.prune)}
-    with start_workers(options.scheduler, job.budget.threads, options.progress) as workers:
-        sources = _file_sources(paths, options, workers.count)
+    with contextlib.ExitStack() as stack:
+        base = None if options.base is None else stack.enter_context(_base_file(options.base))
+        job, limit = _job(options, base), _limit(options)
+        inputs = list(map(public_name, paths[:_NAMED_INPUTS]))
+        provenance = {"inputs": inputs, "prune": list(job.prune)}
+        starting = start_workers(options.scheduler, job.budget.threads, options.progress)
+        workers = stack.enter_context(starting)
+        sources = _file_sources(paths, options, job.tokenizer, workers.count)
         if sentences is not None:
             sources.append(GivenSentences(sentences, options.prose))
         if options.extra_words:
             sources.append(ExtraWords(options.extra_words))
-        if options.base is not None:
-            sources.insert(0, BaseModel(Path(options.base).absolute()))
+        if base is not None:
+            sources.insert(0, BaseModel(base.absolute()))
+            # A cluster's workers cannot see a temporary copy.
+            sources[0].portable = base == Path(options.base or "")
         return build_model(job, sources, destination, workers, limit, provenance)
 
 
-def _job(options: Options) -> Job:
+def _base_file(base: PathName) -> contextlib.AbstractContextManager[Path]:
+    if is_arpa(base):
+        raise _lost_counts(Path(public_name(os.fspath(base))), "it is an ARPA file, which has none")
+    return local_copy(os.fspath(base))
+
+
+def _job(options: Options, base: Path | None) -> Job:
     order = MAX_ORDER if options.counts else DEFAULT_ORDER
     case = "keep" if options.keep_case else None
     tokenizer = new_tokenizer(options.tokenizer or "words", case, options.language)
-    if options.base is not None:
-        order, tokenizer = _base_settings(Path(options.base), options, tokenizer)
+    if base is not None:
+        order, tokenizer = _base_settings(base, options, tokenizer)
     order = order if options.order is None else options.order
     if type(order) is not int or not 1 <= order <= MAX_ORDER:
         raise InvalidInput(f"order must be from 1 to {MAX_ORDER}, not {order}.", "order")
@@ -119,8 +137,6 @@ def _job(options: Options) -> Job:
 
 
 def _base_settings(path: Path, options: Options, asked: Tokenizer) -> tuple[int, Tokenizer]:
-    if is_arpa(path):
-        raise _lost_counts(path, "it is an ARPA file, which has none")
     base = open_contents(path)
     header = base.header
     losses = {
@@ -167,28 +183,18 @@ def _limit(options: Options) -> VocabularyLimit:
         raise InvalidInput("min_count and vocabulary_size must be 1 or more.")
     words = options.word_list
     if isinstance(words, str | os.PathLike):
-        words = _read_word_list(words, options.encoding)
+        words = read_word_list(words, options.encoding)
     listed = None if words is None else frozenset(words)
     return VocabularyLimit(options.min_count, options.vocabulary_size, listed)
 
 
-def _read_word_list(path: PathName, encoding: str) -> Iterator[str]:
-    for line in read_sentences(expand([path]), Reading(encoding)):
-        word = line.strip(" \t")
-        if " " in word or "\t" in word:
-            raise InvalidInput(
-                f"{path} has the line {line!r:.80}: a word list has one word on each line, and "
-                "nothing else.",
-                "word_list",
-            )
-        yield word
-
-
-def _file_sources(paths: list[str], options: Options, workers: int) -> list[Source]:
+def _file_sources(
+    paths: list[str], options: Options, tokenizer: Tokenizer, workers: int
+) -> list[Source]:
     """Tasks of about equal size: large plain files are split, and small files go together."""
     share = -(-sum(Part(path).size for path in paths) // workers)
     task_bytes = min(max(share, _LEAST_TASK_BYTES), _MOST_TASK_BYTES)
-    reading = Reading(options.encoding, options.prose, options.jsonl)
+    reading = Reading(options.encoding, options.prose, options.jsonl, options.field, tokenizer)
     parts = list(map(Part, paths)) if options.counts else split_parts(paths, reading, task_bytes)
     groups: list[list[Part]] = []
     filled = task_bytes
@@ -197,7 +203,7 @@ def _file_sources(paths: list[str], options: Options, workers: int) -> list[Sour
             groups.append([])
             filled = 0
         groups[-1].append(part)
-        filled += part.size
+        filled += task_bytes if is_web(part.path) else part.size  # A download's size is unknown.
     if options.counts:
         return [CountFiles([part.path for part in group], options.encoding) for group in groups]
     return [TextFiles(group, reading) for group in groups]
