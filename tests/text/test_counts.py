@@ -63,6 +63,15 @@ def test_a_header_of_unknown_names_must_leave_no_doubt(tmp_path):
         totals(tmp_path, "ord;klass;antal\nuggla;NN;3\n")
 
 
+def test_a_row_of_totals_is_no_word(tmp_path):
+    assert totals(tmp_path, "owl,3\ntotal,2\nTotal,5\n") == {"owl": 3, "total": 2}
+
+
+def test_a_column_of_bad_counts_is_not_blamed_on_its_header(tmp_path):
+    with pytest.raises(UnreadableFile, match=r"line 2: .*the count '1\.200'"):
+        totals(tmp_path, "word;count\nowl;1.200\n")
+
+
 def test_numbers_may_be_words(tmp_path):
     assert totals(tmp_path, "1 owl\t9\n2 owls\t8\n") == {"1 owl": 9, "2 owls": 8}
     assert totals(tmp_path, "17 4 9\n17 5 8\n") == {"17 4": 9, "17 5": 8}

@@ -82,12 +82,15 @@ def test_unquoted_tsv_keeps_a_quotation_that_spans_rows(tmp_path):
         ('id,text\n1,"owls\n2,voles\n', "line 2: the row's quoting is broken"),
         ("id,type,body\n1,text,owls\n", "no header names the column 'text'.*id,type,body"),
         ("text,text\nowls,mice\n", "2 columns"),
-        ("", "no header"),
     ],
 )
 def test_an_ambiguous_table_is_refused(tmp_path, content, message):
     with pytest.raises(UnreadableFile, match=message):
         texts(saved(tmp_path, content, "a.csv"))
+
+
+def test_an_empty_table_has_no_records(tmp_path):
+    assert texts(saved(tmp_path, "", "a.csv")) == texts(saved(tmp_path, "text\n", "b.csv")) == []
 
 
 def test_a_dot_goes_into_a_field_unless_it_is_in_a_name(tmp_path):

@@ -12,7 +12,7 @@ from ngramd.text.tables import MAX_TITLE_ROWS, split_cells, unquoted
 
 _COUNT_NAME = re.compile(r"(?:\w+[ _])?(?:counts?|freq|frequenc(?:y|ies)|occurrences)|n|f|total")
 _OTHER_NAME = re.compile(r"|#|id|index|rank|year|order|length|pos|unnamed: \d+")
-_GROUPED = re.compile(r"[0-9]{1,3}(?:[,' \xa0\u202f’][0-9]{3})+")
+_GROUPED = re.compile(r"[0-9]{1,3}(?:[,' \xa0\u202f’][0-9]{3})+|[0-9]{1,3}(?:\.[0-9]{3}){2,}")
 # "1.000" is left out: it is a thousand in half of Europe.
 _DECIMAL = re.compile(r"(?![0-9]{1,3}\.000$)\+?[0-9]{1,30}(?:\.[0-9]{1,30})?(?:[eE]\+?[0-9]{1,2})?")
 _NUMERIC = re.compile(r" *(?:[-+]?\.?\d[\d.,eE+%-]*|nan|inf|n/a|#.*!) *", re.IGNORECASE)
@@ -80,13 +80,13 @@ def recognise(sample: list[str]) -> tuple[RowReader, int]:
     for number, line in enumerate(sample[: MAX_TITLE_ROWS + 1]):
         for separator in "\t;,":
             headed = _under_header(line, separator)
-            if headed and _rows_read(headed, sample[number + 1 :]):
+            if headed and any(_is_row(headed, row) for row in sample[number + 1 :]):
                 return headed, number + 1
     # Plain columns would read Google's rows too, with the year as a word.
     is_google = len(_rows_read(google_books_row, sample)) * 2 > len(sample)
     layout = google_books_row if is_google else _without_header(sample)
     for number, line in enumerate(sample[: MAX_TITLE_ROWS + 1]):
-        if _rows_read(layout, [line]) or _has_bad_count(layout, line):
+        if _is_row(layout, line):
             return layout, number
     return layout, 0
 
@@ -143,12 +143,13 @@ def _rows_read(layout: RowReader, lines: list[str]) -> list[str]:
     return list(filter(reads, lines))
 
 
-def _has_bad_count(layout: RowReader, line: str) -> bool:
-    """Whether a line that cannot be read is a damaged row, and so must not pass for a title."""
-    if not isinstance(layout, Columns):
-        return False
-    cells = line.split(layout.separator)
-    return len(cells) > 1 and _is_number(cells[layout.count])
+def _is_row(layout: RowReader, line: str) -> bool:
+    """A row whose count is damaged is still one, and must not pass for a title."""
+    if isinstance(layout, Columns):
+        cells = line.split(layout.separator)
+        if len(cells) > max(1, layout.count) and _is_number(cells[layout.count]):
+            return True
+    return bool(_rows_read(layout, [line]))
 
 
 def _is_number(cell: str) -> bool:

@@ -27,6 +27,7 @@ _WEB_1T_COUNTS = re.compile(r"/(?:1gms/vocab(?:_cs)?|\dgms/\dgm-\d+)(?:\.\w+)?$"
 _WEB_1T_SORTED_COPY = re.compile(r"(?<=/1gms/vocab)_cs(?=(?:\.\w+)?$)")
 _WEB_1T_OTHER = re.compile(r"/(?:1gms/total|\dgms/\dgm\.idx)[^/]*$")
 _NOTES = re.compile(r"/(?:readme|licen[cs]e|index\.htm|[^/]*total_?counts)[^/]*$", re.IGNORECASE)
+_TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?", re.IGNORECASE)
 _NOT_ROWS = (".json", ".jsonl", ".ndjson", ".parquet")
 
 
@@ -76,13 +77,17 @@ def _file_counts(file: InputFile, encoding: str) -> Iterator[tuple[list[str], ND
             _log.warning("%s, line %d: skipped %r as a title.", file.name, number, line[:80])
     ngrams: list[str] = []
     counts: list[int] = []
+    total = 0
     for number, line in chain(sample[titles:], rows):
         try:
             ngram, count = read_row(line)
         except ValueError as error:
             problem = f"cannot read {line[:80]!r}: {error}. Rows hold an n-gram and its count."
             raise BadLine(number, problem) from error
-        if count and (ngram := ngram.strip(" ")):
+        if count == total > 0 and _TOTAL.fullmatch(ngram.strip()):
+            _log.warning("%s, line %d: skipped %r as a total.", file.name, number, line[:80])
+        elif count and (ngram := ngram.strip(" ")):
+            total += count
             ngrams.append(ngram)
             counts.append(count)
             if len(ngrams) == BATCH_ROWS:

@@ -138,7 +138,9 @@ def _find_header(top: list[str], suffix: str, field: str) -> tuple[int, str, lis
             fullest = max((sum(map(bool, row)) for row in rows[:number]), default=0)
             if _columns_named(field, rows[number]) and fullest < max(len(rows[number]), 2):
                 return number, separator, rows[number]
-    start = top[0].strip()[:200] if top else ""
+    if not top:
+        return 0, SEPARATORS[suffix][0], [field]
+    start = top[0].strip()[:200]
     raise BadFile(f"no header names the column {field!r}. The file starts {start!r}.")
 
 
