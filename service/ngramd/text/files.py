@@ -142,8 +142,8 @@ def _unpack(raw: InputFile, depth: int = 0) -> Iterator[InputFile]:
         if depth == _DEEPEST_ARCHIVE:
             raise UnreadableFile(f"{file.name} is inside {depth} archives: unpack them first.")
         name = None
-        for name, stream in stack.enter_context(contextlib.closing(members)):
-            member = InputFile(f"{file.name}/{name}", stream, is_packed=True, can_seek=False)
+        for name, inner in stack.enter_context(contextlib.closing(members)):
+            member = InputFile(f"{file.name}/{name}", inner, is_packed=True, can_seek=False)
             yield from _unpack(member, depth + 1)
         if name is None:
             raise UnreadableFile(f"There are no files in {file.name}.")

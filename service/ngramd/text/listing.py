@@ -12,7 +12,8 @@ from ngramd.text.locations import STDIN, display_name, is_url, is_web, locate, r
 def expand(inputs: Iterable[str | os.PathLike[str]]) -> list[str]:
     """The files, in order. "-" is standard input. An archive is one file until it is opened."""
     paths = []
-    for name in map(os.fspath, inputs):
+    for given in inputs:
+        name = os.fspath(given)
         with reporting_unreadable(name):
             found = _remote_files(name) if is_url(name) else _local_files(name)
         if not found:
