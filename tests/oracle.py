@@ -235,6 +235,8 @@ class Oracle:
 
     def _stupid_backoff(self, h):
         factor, lower = self.parameters.get("factor", 0.4), self._lower(h)
+        if not h:
+            lower = dict.fromkeys(self.words, 1 / (self.totals[h] or 1))
         return {w: frequency or factor * lower[w] for w, frequency in self._mle(h).items()}
 
 

@@ -117,7 +117,7 @@ def test_katz_spreads_what_the_unigrams_free_over_every_word():
     assert_same_distribution(next_distribution(model, []), {w: c / 4 for w, c in expected.items()})
 
 
-@pytest.mark.parametrize("method", PROBABILITY_METHODS)
+@pytest.mark.parametrize("method", COUNT_METHODS)
 @pytest.mark.parametrize("case", [ZIPF, PRUNED_ZIPF], ids=str)
 def test_an_unknown_word_never_beats_a_counted_one_where_neither_was_seen(case, method):
     for context in ["never-seen"], ["the"], ["the", ","]:

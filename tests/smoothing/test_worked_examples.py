@@ -60,7 +60,7 @@ def test_probability_of_b_after_a(model, smoothing, expected):
 
 def test_stupid_backoff_pays_for_each_step_back(model):
     found = model.probability([("a", "a"), ("a", "z")], smoothing="stupid_backoff").probability
-    assert found == approx([0.4 * 2 / 9, 0.4 * 0.4 / 5])
+    assert found == approx([0.4 * 2 / 9, 0.4 * 0.4 / 9])
 
 
 def test_interpolation_drops_the_weight_of_an_unseen_context(model):

@@ -15,6 +15,7 @@ from ngramd.smoothing.methods import METHODS, UNSEEN_PROBABILITY, Method, Order
 from ngramd.smoothing.parameters import invalid_smoothing
 from ngramd.smoothing.rule import FORMULAS, STORED, Rule
 from ngramd.store.contents import ARPA, Contents
+from ngramd.store.file import format_version
 from ngramd.store.trie import CONTINUATION, RAW
 
 SmoothingChoice = str | Mapping[str, Any] | None
@@ -39,6 +40,7 @@ class Smoothings:
 
     def __init__(self, contents: Contents) -> None:
         self._header = contents.header
+        self._format_version = format_version(contents.memory)
         self._size = len(contents.vocabulary) - 1  # <s> is never predicted
         self._counts_of_counts = {
             (n, view): CountsOfCounts(*contents.counts_of_counts(n, view))
@@ -75,7 +77,7 @@ class Smoothings:
                 value = method.default(self._size, each_order, self._counts(method, order))
             value = description[parameter.name] = parameter.check(value, order)
         rows = [
-            method.numbers(Order(n, self._size, estimate, value))
+            method.numbers(Order(n, self._size, estimate, value, self._format_version))
             for n, estimate in enumerate(each_order, 1)
         ]
         return Smoothing(method, description, self._rule(method, order, _table(rows)))

@@ -138,5 +138,9 @@ def interpolation(
 def stupid_backoff(
     count: float, context: Statistics, parameters: Floats, size: int, normaliser: float
 ) -> Shares:
-    """c(h w) / c(h), or else factor * S(w | h'), after Brants et al. (2007)."""
-    return count / max(context.total, 1.0), select(count > 0, 0.0, parameters[0])
+    """c(h w) / c(h), or else factor * S(w | h'), after Brants et al. (2007).
+
+    A unigram with no count cannot step back, so it is scored as if seen `factor` times.
+    """
+    factor, unseen_count = parameters[0], parameters[1]
+    return max(count, unseen_count) / max(context.total, 1.0), select(count > 0, 0.0, factor)

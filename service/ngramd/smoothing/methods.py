@@ -53,6 +53,7 @@ class Order:
     size: int  # V
     estimate: Any  # from this order's counts of counts, or else the fallback
     value: Any  # of the method's parameter
+    format_version: int  # of the model's file
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,12 @@ def _one_discount(order: Order) -> list[float]:
 def _katz_numbers(order: Order) -> list[float]:
     discounts = [0, *order.estimate, 0][:KATZ_SPREADS]
     return [*discounts, order.n == 1]
+
+
+def _stupid_numbers(order: Order) -> list[float]:
+    # A format 1 file scores as it always has: an uncounted word steps back to 1 / V.
+    steps_back = order.n > 1 or order.format_version == 1
+    return [order.value, 0] if steps_back else [0, order.value]
 
 
 def _split_weight(order: Order) -> list[float]:
@@ -187,7 +194,7 @@ _TABLE = (
         "A relative frequency, times a factor for each step back. A score, not a probability.",
         stupid_backoff,
         (FACTOR,),
-        numbers=lambda order: (order.value,),
+        numbers=_stupid_numbers,
         reach=EVERY_CONTEXT,
         normalized=False,
     ),
