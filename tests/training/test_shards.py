@@ -42,7 +42,7 @@ def test_shards_too_large_to_sort_at_once_give_the_same_file(prune, shards, monk
     monkeypatch.setattr(Budget, "rows", lambda *_: 500)
     assert_same_file(train(sentences, order=4, prune=prune), expected)
     assert len(shards) > 10
-    assert any(len(shard.pieces[1]) > 3 for shard in shards)
+    assert any(len(shard.parts[1]) > 3 for shard in shards)
 
 
 def test_count_files_give_the_same_file_however_they_are_sharded(tmp_path, monkeypatch):
@@ -55,12 +55,12 @@ def test_count_files_give_the_same_file_however_they_are_sharded(tmp_path, monke
 
 
 @pytest.mark.parametrize("prune", [(), (0, 1)])
-def test_pieces_that_end_when_their_classes_are_many_give_the_same_file(prune, shards, monkeypatch):
+def test_parts_that_end_when_their_classes_are_many_give_the_same_file(prune, shards, monkeypatch):
     expected = train(ZIPF.sentences, order=3, prune=prune)
-    monkeypatch.setattr(counting, "PIECE_CLASSES", 20)
+    monkeypatch.setattr(counting, "PART_CLASSES", 20)
     monkeypatch.setattr(counting, "_SLICE", 100)
     assert_same_file(train(ZIPF.sentences, order=3, prune=prune), expected)
-    assert len(shards[-1].pieces[1]) > len(shards[0].pieces[1]) + 10
+    assert len(shards[-1].parts[1]) > len(shards[0].parts[1]) + 10
 
 
 def test_classes_past_the_shared_ones_change_no_score(monkeypatch):

@@ -1,4 +1,4 @@
-"""Stage 5: the shards' pieces become one model file."""
+"""Stage 5: the shards' parts become one model file."""
 
 import dataclasses
 import os
@@ -20,7 +20,7 @@ from ngramd.store.file import FileWriter, advise
 from ngramd.store.trie import RAW, STATISTICS
 from ngramd.text.files import is_url, locate
 from ngramd.training.classes import CLASS_CELLS, as_statistics
-from ngramd.training.counting import Counted
+from ngramd.training.counting import Shard
 from ngramd.training.counts_of_counts import sum_tallies
 from ngramd.training.indexing import CONTEXTS_PER_TASK, write_normalisers, write_tiers
 from ngramd.training.job import Job
@@ -52,7 +52,7 @@ _CONTENT = (
 def assemble(
     job: Job,
     plan: Plan,
-    shards: list[Counted],
+    shards: list[Shard],
     provenance: dict[str, Any],
     folder: str,
     threads: Threads,
@@ -76,23 +76,23 @@ def _write(
     file: BinaryIO,
     job: Job,
     plan: Plan,
-    shards: list[Counted],
+    shards: list[Shard],
     provenance: dict[str, Any],
     threads: Threads,
 ) -> Header:
     writer, stored, orders = FileWriter(file), job.source == ARPA, range(1, job.order + 1)
-    pieces = {n: [piece for shard in shards for piece in shard.pieces[n]] for n in orders}
-    nodes = [1, plan.size, *(count_nodes(pieces[n]) for n in orders[1:])]
+    parts = {n: [part for shard in shards for part in shard.parts[n]] for n in orders}
+    nodes = [1, plan.size, *(count_nodes(parts[n]) for n in orders[1:])]
     root = _sum_roots(shards)
     counts_of_counts = sum_tallies(t.load() for shard in shards for t in shard.counts_of_counts)
     header = _header(job, plan, shards, nodes, root, counts_of_counts)
     writer.add("counts_of_counts", counts_of_counts)
     for name, saved in plan.arrays.items():
         writer.add(name, saved.load())
-    classes = [2, *threads.run_quietly([partial(count_classes, pieces[n]) for n in orders])]
-    levels = reserve_levels(writer, nodes, None if stored else classes)
+    counting = [partial(count_classes, parts[n]) for n in orders]
+    levels = reserve_levels(writer, nodes, None if stored else [2, *threads.run_quietly(counting)])
     write_root(writer, levels, None if stored else root)
-    tasks = [partial(write_level, writer, levels[n], n, pieces[n], stored) for n in orders[::-1]]
+    tasks = [partial(write_level, writer, levels[n], n, parts[n], stored) for n in orders[::-1]]
     threads.run("5/6 Writing", tasks, "n-grams", sum(nodes[1:]))
     _index(writer, Contents(header, writer.map(), writer.extents), job, threads)
     digests = threads.run_quietly([lambda _, name=name: writer.digest(name) for name in _CONTENT])
@@ -127,7 +127,7 @@ def _index(writer: FileWriter, contents: Contents, job: Job, threads: Threads) -
     contents.release_pages()
 
 
-def _sum_roots(shards: list[Counted]) -> Integers:
+def _sum_roots(shards: list[Shard]) -> Integers:
     root = np.zeros(CLASS_CELLS, np.int64)
     for name in STATISTICS.names or ():
         as_statistics(root)[name] = sum(as_statistics(shard.root)[name] for shard in shards)
@@ -137,7 +137,7 @@ def _sum_roots(shards: list[Counted]) -> Integers:
 def _header(
     job: Job,
     plan: Plan,
-    shards: list[Counted],
+    shards: list[Shard],
     nodes: list[int],
     root: Integers,
     counts_of_counts: Integers,

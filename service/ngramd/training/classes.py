@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ngramd.jit import Ids, Integers, helper, kernel
 from ngramd.machine import u
 from ngramd.store.trie import STATISTICS
-from ngramd.training.lexicon import grown
+from ngramd.training.symbols import grown
 
 CLASS_CELLS = 2 * STATISTICS.itemsize // 8  # a class's two views, as int64 for hashing
 NO_ROOM = -1
@@ -27,10 +27,12 @@ class Classes(NamedTuple):
 
 
 def new_classes(room: int) -> Classes:
-    slots = np.zeros(1 << (2 * room).bit_length(), np.int32)
-    cells = np.zeros((room, CLASS_CELLS), np.int64)
     return Classes(
-        slots, cells, np.zeros(room, np.int32), np.zeros(room, np.int64), np.zeros(1, np.int64)
+        slots=np.zeros(1 << (2 * room).bit_length(), np.int32),
+        cells=np.zeros((room, CLASS_CELLS), np.int64),
+        tags=np.zeros(room, np.int32),
+        uses=np.zeros(room, np.int64),
+        size=np.zeros(1, np.int64),
     )
 
 

@@ -1,4 +1,4 @@
-"""Joining the shards' pieces into the trie's levels."""
+"""Joining the shards' parts into the trie's levels."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,8 @@ from ngramd.store.file import FileWriter
 from ngramd.store.layout import LINK_PADDING, lay_out
 from ngramd.store.trie import IMPLIED_CONTEXT, MAX_CLASSES, MAX_NODES, STATISTICS
 from ngramd.training.classes import CLASS_CELLS, NO_ROOM, Classes, intern_classes, new_classes
-from ngramd.training.counting import NODE, Piece
+from ngramd.training.counter import NODE
+from ngramd.training.counting import LevelPart
 from ngramd.training.job import Report
 
 # A level shares the first classes that it meets, which are the common ones. Later ones are written
@@ -20,14 +21,14 @@ from ngramd.training.job import Report
 SHARED_CLASSES = 1 << 18
 
 
-def count_nodes(pieces: list[Piece]) -> int:
-    return sum(saved.shape[0] for piece in pieces for saved in piece.nodes)
+def count_nodes(parts: list[LevelPart]) -> int:
+    return sum(saved.shape[0] for part in parts for saved in part.nodes)
 
 
-def count_classes(pieces: list[Piece], report: Report) -> int:
+def count_classes(parts: list[LevelPart], report: Report) -> int:
     shared, unshared = _shared_classes(), 0
-    for piece in pieces:
-        unshared += int(piece.uses.load()[_share(shared, piece.classes.load()) == NO_ROOM, 1].sum())
+    for part in parts:
+        unshared += int(part.uses.load()[_share(shared, part.classes.load()) == NO_ROOM, 1].sum())
         report(0)
     return int(shared.size[0]) + unshared
 
@@ -53,13 +54,13 @@ def write_root(writer: FileWriter, levels: NDArray[np.void], cells: Integers | N
 
 
 def write_level(
-    writer: FileWriter, level: np.void, n: int, pieces: list[Piece], stored: bool, report: Report
+    writer: FileWriter, level: np.void, n: int, parts: list[LevelPart], stored: bool, report: Report
 ) -> None:
     blocks: Iterator[NDArray[np.void]]
     if stored:
-        blocks = (saved.load() for piece in pieces for saved in piece.nodes)
+        blocks = (saved.load() for part in parts for saved in part.nodes)
     else:
-        blocks = _with_final_classes(writer, level, pieces)
+        blocks = _with_final_classes(writer, level, parts)
     if n == 1:  # a word that was never counted still has a node
         every_word = np.zeros(level["nodes"], NODE)
         every_word["word"], every_word["payload"] = (
@@ -87,15 +88,15 @@ def _write_classes(writer: FileWriter, level: np.void, first: int, cells: Intege
 
 
 def _with_final_classes(
-    writer: FileWriter, level: np.void, pieces: list[Piece]
+    writer: FileWriter, level: np.void, parts: list[LevelPart]
 ) -> Iterator[NDArray[np.void]]:
-    """The pieces' nodes with the level's class numbers, as the classes are written."""
+    """The parts' nodes with the level's class numbers, as the classes are written."""
     shared, next_unshared = _shared_classes(), SHARED_CLASSES
-    for piece in pieces:
-        cells, numbers = piece.classes.load(), piece.uses.load()[:, 0]
+    for part in parts:
+        cells, numbers = part.classes.load(), part.uses.load()[:, 0]
         final = np.zeros(numbers.max(initial=0) + 1, np.int64)
         final[numbers] = _share(shared, cells)
-        for saved in piece.nodes:
+        for saved in part.nodes:
             nodes = saved.load()
             payloads = final.take(nodes["payload"])
             unshared = np.flatnonzero(payloads == NO_ROOM)

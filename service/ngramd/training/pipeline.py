@@ -8,19 +8,20 @@ from importlib.metadata import version
 from typing import Any
 
 from ngramd.errors import InvalidInput, OutOfRoom
-from ngramd.store.contents import COUNTS, Header
+from ngramd.store.contents import ARPA, COUNTS, Header
 from ngramd.store.names import check_model_output
 from ngramd.store.output import reporting_full_disk
 from ngramd.store.trie import MAX_COUNT
 from ngramd.training.assembly import NO_WORDS, assemble
-from ngramd.training.counting import Counted, count_shard
+from ngramd.training.counting import Shard, count_shard
 from ngramd.training.destination import Destination
-from ngramd.training.encoding import Encoded, encode
+from ngramd.training.encoding import Encoded, SavedBlock, encode
+from ngramd.training.from_backoff import arrange_shard
 from ngramd.training.job import Job, Report
-from ngramd.training.records import Layout, deal_records
-from ngramd.training.scratch import remove, scratch_folder
-from ngramd.training.sources import SENTENCES, Source
-from ngramd.training.spill import count_records
+from ngramd.training.records import Layout
+from ngramd.training.scratch import Saved, remove, scratch_folder
+from ngramd.training.sources import Source
+from ngramd.training.spill import Spill, Spilled, count_records
 from ngramd.training.vocabulary import Plan, VocabularyLimit, plan_vocabulary
 from ngramd.training.workers import Threads
 
@@ -69,7 +70,7 @@ def _encode(job: Job, sources: Sequence[Source], workers: Threads) -> list[Encod
             encoded += runner.run("1/6 Reading", tasks, "tokens")
     if not any(source.tokens for source in encoded):
         raise InvalidInput(NO_WORDS)
-    if sum(source.total_weight for source in encoded) >= MAX_COUNT:
+    if sum(source.given_counts for source in encoded) >= MAX_COUNT:
         raise OutOfRoom(f"The counts add up to more than a model can hold, {MAX_COUNT:,}.")
     return encoded
 
@@ -77,17 +78,31 @@ def _encode(job: Job, sources: Sequence[Source], workers: Threads) -> list[Encod
 def _layout(job: Job, encoded: list[Encoded]) -> Layout:
     lengths = frozenset[int]().union(*(source.listed_lengths for source in encoded))
     order = min(job.order, max(lengths, default=1)) if job.source == COUNTS else job.order
-    weighted = any(block.kind != SENTENCES for source in encoded for block in source.blocks)
-    return Layout(order, weighted, lengths)
+    cells = max(block.kind.cells_after_words for source in encoded for block in source.blocks)
+    return Layout(order=order, width=order + cells, listed_lengths=lengths)
+
+
+def _deal_records(
+    job: Job, blocks: list[SavedBlock], word_ids: Saved, plan: Plan, layout: Layout, report: Report
+) -> Spilled:
+    """Stage 3: each record goes to the shard of its first word."""
+    ids, shards = word_ids.load(), plan.shard_of_word.load()
+    with Spill(job, layout.width, plan.shards, lambda rows: shards.take(rows[:, 0])) as spill:
+        for saved in blocks:
+            block = saved.load(ids)
+            for records in block.records(layout, plan.markers):
+                spill.add(records)
+            report(block.ids.size)
+        return spill.finish()
 
 
 def _count(
     job: Job, encoded: list[Encoded], plan: Plan, layout: Layout, workers: Threads
-) -> list[Counted]:
+) -> list[Shard]:
     # A stream that one worker had to read can still be dealt by all.
     ways = -(-workers.count // len(encoded))
     dealing = [
-        partial(deal_records, job, dataclasses.replace(source, blocks=blocks), ids, plan, layout)
+        partial(_deal_records, job, blocks, ids, plan, layout)
         for source, ids in zip(encoded, plan.word_ids, strict=True)
         for way in range(ways)
         if (blocks := source.blocks[way::ways])
@@ -98,12 +113,10 @@ def _count(
     shards = [[spill.bucket(index) for spill in spills] for index in range(plan.shards)]
     sizes = list(map(count_records, shards))
     largest_first = sorted(range(plan.shards), key=lambda index: -sizes[index])
-    counting = [partial(count_shard, job, plan, layout, shards[index]) for index in largest_first]
-    counted = dict(
-        zip(
-            largest_first, workers.run("4/6 Counting", counting, "records", sum(sizes)), strict=True
-        )
-    )
+    build = partial(arrange_shard, job) if job.source == ARPA else partial(count_shard, job, plan)
+    counting = [partial(build, layout, shards[index]) for index in largest_first]
+    results = workers.run("4/6 Counting", counting, "records", sum(sizes))
+    counted = dict(zip(largest_first, results, strict=True))
     for spill in spills:
         remove(spill.path)
     return [counted[index] for index in range(plan.shards)]
@@ -112,7 +125,7 @@ def _count(
 def _assemble(
     job: Job,
     plan: Plan,
-    shards: list[Counted],
+    shards: list[Shard],
     provenance: dict[str, Any],
     folder: str,
     progress: bool,

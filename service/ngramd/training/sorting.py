@@ -126,10 +126,10 @@ def sorted_chunks(
     remove(spilled.path)
 
 
-def _splitters(layout: Layout, bucket: Sequence[Runs], pieces: int, step: int) -> Ids:
-    """N-grams that cut a bucket into about equal pieces."""
-    stride = max(count_records(bucket) // (pieces * _SAMPLES_PER_BUCKET), 1)
+def _splitters(layout: Layout, bucket: Sequence[Runs], parts: int, step: int) -> Ids:
+    """N-grams that cut a bucket into about equal parts."""
+    stride = max(count_records(bucket) // (parts * _SAMPLES_PER_BUCKET), 1)
     chunks = read_records(bucket, layout.width, step)
     sample = np.concatenate([records[::stride, : layout.order].copy() for records in chunks])
     ranked = sample[sort_keys(sample, layout.order) & ROW_MASK]
-    return np.unique(ranked[np.arange(1, pieces) * len(ranked) // pieces], axis=0)
+    return np.unique(ranked[np.arange(1, parts) * len(ranked) // parts], axis=0)

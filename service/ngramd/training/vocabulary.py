@@ -10,10 +10,11 @@ from ngramd.jit import Flags, Floats, Ids, Integers
 from ngramd.store.contents import ARPA, COUNTS, TEXT
 from ngramd.store.vocabulary import pack_spellings, vocabulary_arrays
 from ngramd.text.tokenizer import MARKERS
-from ngramd.training.encoding import INSIDE, TALLIES, Encoded
+from ngramd.training.encoding import Encoded
 from ngramd.training.job import Job, Report
-from ngramd.training.lexicon import Lexicon, grown
+from ngramd.training.records import INSIDE, TALLIES, Markers
 from ngramd.training.scratch import Saved, ScratchFile
+from ngramd.training.symbols import SymbolTable, grown
 
 _BATCH = 1 << 15
 _MOST_SHARDS = 4096  # beyond this, shards grow and are split again when they are sorted
@@ -28,14 +29,7 @@ class VocabularyLimit:
     words: frozenset[str] | None = None
 
 
-@dataclass(frozen=True)
-class Markers:
-    bos: int
-    eos: int
-    unk: int
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Plan:
     arrays: dict[str, Saved]  # the model's vocabulary
     size: int
@@ -53,12 +47,12 @@ def plan_vocabulary(
 ) -> Plan:
     spellings, tallies, spelling_ids = _merge(job, sources)
     # The markers are words 0 to 2 until the words are sorted.
-    lexicon = Lexicon()
-    lexicon.intern_words([marker.encode() for marker in MARKERS])
-    word_of = np.concatenate([np.empty(0, np.int32), *_fold(job, spellings, lexicon, report)])
-    listed = lexicon.intern_words([_fold_one(job, word.encode()) for word in limit.words or ()])
-    words = lexicon.words(0, lexicon.size)
-    del lexicon
+    symbols = SymbolTable()
+    symbols.intern_words([marker.encode() for marker in MARKERS])
+    word_of = np.concatenate([np.empty(0, np.int32), *_fold(job, spellings, symbols, report)])
+    listed = symbols.intern_words([_fold_one(job, word.encode()) for word in limit.words or ()])
+    words = symbols.words(0, symbols.size)
+    del symbols
     frequency, inside, records = (_sum_by(word_of, t, len(words)) for t in tallies.T)
     if job.source == COUNTS:
         frequency = np.where(frequency > 0, frequency, inside)
@@ -75,15 +69,15 @@ def plan_vocabulary(
     arrays = vocabulary_arrays([words[word] for word in kept], frequency[kept], entries)
     with ScratchFile(job.scratch) as file:
         return Plan(
-            {name: file.save(array) for name, array in arrays.items()},
-            len(kept),
-            Markers(*ids[:3].tolist()),
-            bool(has_bos),
-            bool(has_eos),
-            len(kept) < len(words) or limit.words is not None,
-            [file.save(ids[word_of[own.load()]]) for own in spelling_ids],
-            file.save(shard_of_word),
-            int(shard_of_word[-1]) + 1,
+            arrays={name: file.save(array) for name, array in arrays.items()},
+            size=len(kept),
+            markers=Markers(*ids[:3].tolist()),
+            has_bos=bool(has_bos),
+            has_eos=bool(has_eos),
+            limited=len(kept) < len(words) or limit.words is not None,
+            word_ids=[file.save(ids[word_of[own.load()]]) for own in spelling_ids],
+            shard_of_word=file.save(shard_of_word),
+            shards=int(shard_of_word[-1]) + 1,
         )
 
 
@@ -91,9 +85,9 @@ def _sum_by(ids: Ids, values: Floats, size: int) -> Floats:
     return np.bincount(ids, values, size).astype(np.float64, copy=False)
 
 
-def _merge(job: Job, sources: list[Encoded]) -> tuple[Lexicon, Floats, list[Saved]]:
+def _merge(job: Job, sources: list[Encoded]) -> tuple[SymbolTable, Floats, list[Saved]]:
     """Every spelling with its tallies, and each source's ids for them."""
-    spellings, tallies, saved = Lexicon(), np.zeros((0, TALLIES)), []
+    spellings, tallies, saved = SymbolTable(), np.zeros((0, TALLIES)), []
     with ScratchFile(job.scratch) as file:
         for source in sources:
             ids = spellings.intern_text(source.spellings.load())
@@ -111,7 +105,7 @@ def _fold_one(job: Job, spelling: bytes) -> bytes:
     return job.tokenizer.fold(text).encode()
 
 
-def _fold(job: Job, spellings: Lexicon, words: Lexicon, report: Report) -> Iterator[Ids]:
+def _fold(job: Job, spellings: SymbolTable, words: SymbolTable, report: Report) -> Iterator[Ids]:
     """The id in `words` of each spelling's folded form."""
     folds = job.source == COUNTS or (job.source == TEXT and job.tokenizer.folds)
     for first in range(0, spellings.size, _BATCH):
@@ -145,7 +139,12 @@ def _shards(records: Floats, shard_records: int) -> Ids:
 
 
 def _spelling_entries(
-    job: Job, spellings: Lexicon, inside: Floats, word_of: Ids, words: list[bytes], kept: Integers
+    job: Job,
+    spellings: SymbolTable,
+    inside: Floats,
+    word_of: Ids,
+    words: list[bytes],
+    kept: Integers,
 ) -> Iterator[bytes]:
     """How each kept word was spelt inside sentences."""
     if job.source == ARPA or job.tokenizer.case == "keep":

@@ -46,10 +46,10 @@ class Threads:
             advance(done)
 
         if len(tasks) == 1:  # in this thread, Ctrl-C interrupts even a wait for input
-            return [_tidily(tasks[0], report)]
+            return [_run_and_free_memory(tasks[0], report)]
         with ThreadPoolExecutor(self.count) as pool:
             try:
-                futures = [pool.submit(_tidily, task, report) for task in tasks]
+                futures = [pool.submit(_run_and_free_memory, task, report) for task in tasks]
                 for future in as_completed(futures):
                     future.result()
                 return [future.result() for future in futures]
@@ -86,7 +86,7 @@ class Cluster(Threads):
         return [results[future.key] for future in futures]
 
 
-def _tidily(task: Task[Result], report: Report) -> Result:
+def _run_and_free_memory(task: Task[Result], report: Report) -> Result:
     result = task(report)
     return_free_memory()
     return result
@@ -94,7 +94,7 @@ def _tidily(task: Task[Result], report: Report) -> Result:
 
 def _tallied(task: Task[Result]) -> tuple[Result, int]:
     amounts: list[int] = []
-    return _tidily(task, amounts.append), sum(amounts)
+    return _run_and_free_memory(task, amounts.append), sum(amounts)
 
 
 @contextlib.contextmanager

@@ -17,7 +17,7 @@ from ngramd.text.cutting import PADDING, Cuts
 _SLICE = 1 << 14  # room is made for this many new words at a time
 
 
-class Lexicon:
+class SymbolTable:
     def __init__(self) -> None:
         self.size = 0
         self._table = WordTable(empty_slots(0), np.zeros(0, np.uint8), np.zeros(1, np.int64))
