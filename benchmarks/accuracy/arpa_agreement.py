@@ -18,7 +18,7 @@ import numpy as np
 
 import ngramd
 from ngramd.text.sources import Part, Reading, read_text
-from tests.arpa.backoff import BackoffModel
+from tests.formats.backoff import BackoffModel
 
 TOLERANCE = 1e-4
 SENTENCES = 2000

@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING, Any
 from ngramd.errors import InvalidInput, NgramdError, OutOfRoom, UnreadableFile
 
 if TYPE_CHECKING:
-    from ngramd.model import LanguageModel, Mixture, Model, import_arpa, load, mix, train
+    from ngramd.model import (
+        LanguageModel,
+        Mixture,
+        Model,
+        import_arpa,
+        import_model,
+        load,
+        mix,
+        train,
+    )
 
 __all__ = [
     "InvalidInput",
@@ -17,6 +26,7 @@ __all__ = [
     "OutOfRoom",
     "UnreadableFile",
     "import_arpa",
+    "import_model",
     "load",
     "mix",
     "train",

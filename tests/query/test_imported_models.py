@@ -7,8 +7,8 @@ from pytest import approx
 
 import ngramd
 from ngramd import InvalidInput
-from ngramd.arpa.exporting import export_arpa
-from ngramd.arpa.importing import import_arpa
+from ngramd.formats.arpa.exporting import export_arpa
+from ngramd.formats.importing import import_model
 from tests.corpora import WIDE, ZIPF, next_distribution, scored_tokens
 
 
@@ -16,7 +16,7 @@ from tests.corpora import WIDE, ZIPF, next_distribution, scored_tokens
 def path(tmp_path_factory):
     folder = tmp_path_factory.mktemp("imported")
     export_arpa(WIDE.model.using("katz").scorer, folder / "wide.arpa")
-    import_arpa(folder / "wide.arpa", folder / "wide.ngram")
+    import_model(folder / "wide.arpa", folder / "wide.ngram")
     return folder / "wide.ngram"
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 import ngramd
-from ngramd.arpa.exporting import export_arpa
+from ngramd.formats.arpa.exporting import export_arpa
 
 TYPED = ["owls hnut mice", "Close thewindow.", "they sold there house"]
 MEANT = ["owls hunt mice", "Close the window.", "they sold their house"]

@@ -122,7 +122,7 @@ def test_models_are_named_by_urls_with_queries(web, tmp_path, monkeypatch):
     model = ngramd.train(files=f"{web}/a.txt.gz{QUERY}", output=tmp_path / "m.ngram", order=2)
     assert model.info()["provenance"]["inputs"] == ["a.txt.gz"]
     model.export(tmp_path / "m.arpa.gz")
-    for name in ["m.ngram"]:
+    for name in ["m.ngram", "m.arpa.gz"]:
         monkeypatch.setitem(FILES, f"/{name}", (tmp_path / name).read_bytes())
         info = ngramd.load(f"{web}/{name}{QUERY}").info()
         assert info["ngrams"] == model.info()["ngrams"] and "s3cret" not in str(info)

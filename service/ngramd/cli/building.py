@@ -91,7 +91,7 @@ def import_(source: str, output: str, as_json: bool, **settings: Any) -> None:
     """Convert an ARPA file into a model."""
     import ngramd
 
-    announce(ngramd.import_arpa(source, output, **settings), output, as_json)
+    announce(ngramd.import_model(source, output, **settings), output, as_json)
 
 
 @click.command()

@@ -1,7 +1,8 @@
 """The library's face: loading, training and mixing models, and asking them questions."""
 
+from ngramd.formats.opening import converted_path, needs_conversion
 from ngramd.model.language_model import LanguageModel
-from ngramd.model.making import import_arpa, load, train
+from ngramd.model.making import import_arpa, import_model, load, train
 from ngramd.model.mixture import Mixture, mix
 from ngramd.model.single import Model
 from ngramd.store.names import is_arpa, model_name
@@ -10,10 +11,13 @@ __all__ = [
     "LanguageModel",
     "Mixture",
     "Model",
+    "converted_path",
     "import_arpa",
+    "import_model",
     "is_arpa",
     "load",
     "mix",
     "model_name",
+    "needs_conversion",
     "train",
 ]

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypedDict
 
-from ngramd.arpa.exporting import export_arpa
 from ngramd.errors import InvalidInput, UnreadableFile
+from ngramd.formats.arpa.exporting import export_arpa
 from ngramd.model.language_model import LanguageModel
 from ngramd.query.scorer import ModelScorer
 from ngramd.smoothing.choice import SmoothingChoice, Smoothings

@@ -18,7 +18,7 @@ from ngramd.smoothing.methods import METHODS, NO_NORMALISER
 from ngramd.store.contents import ARPA, COUNTS, Contents, Header
 from ngramd.store.file import FileWriter, advise
 from ngramd.store.trie import RAW, STATISTICS
-from ngramd.text.files import is_url, locate
+from ngramd.text.locations import is_url, locate
 from ngramd.training.classes import CLASS_CELLS, as_statistics
 from ngramd.training.counting import Shard
 from ngramd.training.counts_of_counts import sum_tallies

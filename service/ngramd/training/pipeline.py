@@ -12,6 +12,7 @@ from ngramd.store.contents import ARPA, COUNTS, Header
 from ngramd.store.names import check_model_output
 from ngramd.store.output import reporting_full_disk
 from ngramd.store.trie import MAX_COUNT
+from ngramd.text.locations import display_name
 from ngramd.training.assembly import NO_WORDS, assemble
 from ngramd.training.counting import Shard, count_shard
 from ngramd.training.destination import Destination
@@ -39,8 +40,9 @@ def build_model(
     """Make a model file. It appears at its destination only once it is whole."""
     destination.check()
     check_model_output(destination.output)
+    name = display_name(os.fspath(destination.output))
     with (
-        reporting_full_disk(f"{destination.output} and its temporary files"),
+        reporting_full_disk(f"{name} and its temporary files"),
         scratch_folder(destination.folder) as staging,
         scratch_folder(os.fspath(destination.temp_dir or staging)) as scratch,
     ):

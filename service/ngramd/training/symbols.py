@@ -1,6 +1,6 @@
 """A vocabulary that grows, numbering its words as it meets them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -55,9 +55,12 @@ class SymbolTable:
         text, offsets = self.text.data, self._table.offsets.data
         return lambda word: text[offsets[word] : offsets[word + 1] - 1].tobytes()
 
-    def words(self, first: int, end: int) -> list[bytes]:
+    def batches(self) -> Iterator[list[bytes]]:
+        """The words in the order of their ids, some thousands at a time."""
         offsets = self._table.offsets
-        return split_words(self.text[offsets[first] : offsets[min(end, self.size)]].tobytes())
+        for first in range(0, self.size, _SLICE):
+            end = min(first + _SLICE, self.size)
+            yield split_words(self.text[offsets[first] : offsets[end]].tobytes())
 
     def _make_room(self, words: int, text_bytes: int) -> None:
         _, text, offsets = self._table

@@ -16,7 +16,6 @@ from ngramd.training.records import INSIDE, TALLIES, Markers
 from ngramd.training.scratch import Saved, ScratchFile
 from ngramd.training.symbols import SymbolTable, grown
 
-_BATCH = 1 << 15
 _MOST_SHARDS = 4096  # beyond this, shards grow and are split again when they are sorted
 
 
@@ -51,7 +50,7 @@ def plan_vocabulary(
     symbols.intern_words([marker.encode() for marker in MARKERS])
     word_of = np.concatenate([np.empty(0, np.int32), *_fold(job, spellings, symbols, report)])
     listed = symbols.intern_words([_fold_one(job, word.encode()) for word in limit.words or ()])
-    words = symbols.words(0, symbols.size)
+    words = [word for batch in symbols.batches() for word in batch]
     del symbols
     frequency, inside, records = (_sum_by(word_of, t, len(words)) for t in tallies.T)
     if job.source == COUNTS:
@@ -108,8 +107,7 @@ def _fold_one(job: Job, spelling: bytes) -> bytes:
 def _fold(job: Job, spellings: SymbolTable, words: SymbolTable, report: Report) -> Iterator[Ids]:
     """The id in `words` of each spelling's folded form."""
     folds = job.source == COUNTS or (job.source == TEXT and job.tokenizer.folds)
-    for first in range(0, spellings.size, _BATCH):
-        batch = spellings.words(first, first + _BATCH)
+    for batch in spellings.batches():
         yield words.intern_words([_fold_one(job, word) for word in batch] if folds else batch)
         report(len(batch))
 

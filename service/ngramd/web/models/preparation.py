@@ -11,8 +11,8 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from ngramd.arpa.importing import import_arpa
 from ngramd.errors import NgramdError, OutOfRoom
+from ngramd.formats.importing import import_model
 from ngramd.model import is_arpa, load, model_name
 from ngramd.text.files import read_chunks
 from ngramd.web.logs import LOGGING, log_fault
@@ -53,7 +53,7 @@ class Preparation:
 def prepare(source: Path, key: str, draft: Path) -> None:
     copy = draft / f"{model_name(source)}.ngram"  # errors then name the operator's file
     if is_arpa(source):
-        import_arpa(source, copy)
+        import_model(source, copy)
     else:
         with copy.open("wb") as file:
             file.writelines(read_chunks(str(source), _CHUNK_BYTES))

@@ -1,16 +1,14 @@
 import gzip
 import itertools
 import lzma
-import math
 import random
 
 import numpy as np
 import pytest
 
-import ngramd
-from ngramd.arpa.sections import _RUN_BYTES
 from ngramd.errors import InvalidInput, UnreadableFile
-from tests.arpa.backoff import BackoffModel
+from ngramd.formats.arpa.sections import _RUN_BYTES
+from tests.formats.backoff import BackoffModel
 
 ARPA = """\\data\\
 ngram 1=5
@@ -156,10 +154,9 @@ REFUSALS = {
     r"line 11: expected \\end\\ and found \\2-grams": ARPA.replace("ngram 2=3\n", ""),
     r"line 3: expected `ngram 2=COUNT`": ARPA.replace("2=3", "2=-3"),
     r"line 1: .*iARPA.*compile-lm": "iARPA\n\n" + ARPA,
-    r"KenLM binary.*ARPA file that it was built from": b"mmap lm http://kheafield.com/code\0\xff",
-    r"compressed\. Add \.gz": gzip.compress(ARPA.encode()),
-    r"not ARPA.*ngramd train": "owls hunt\n",
-    r"line 1: .*not ARPA": "",
+    r"IRSTLM binary.*compile-lm": b"blmt 3 10",
+    r"not an ngramd model, and not ARPA.*ngramd train": "owls hunt\n",
+    r"line 1: .*not ARPA": "The mark is \\data\\.",
     r"line 14: .*'voles', which no 1-gram has": ARPA.replace("owls hunt", "owls voles"),
     r"line 14: .*the 2 word": ARPA.replace("owls hunt", "owls"),
     r"line 14: .*at most a weight": ARPA.replace("owls hunt", "owls hunt -1 -1"),
@@ -195,29 +192,3 @@ def test_a_file_of_several_blocks(imported):
     assert np.allclose(found, -1e-5 * np.arange(len(pairs)), rtol=0, atol=1e-6)
     with pytest.raises(UnreadableFile, match=f"line {len(lines)}: "):
         imported(text.replace("word399 word399", "word399"))
-
-
-def test_load_converts_once_until_the_file_changes(tmp_path, monkeypatch):
-    monkeypatch.setenv("NGRAMD_CACHE_DIR", str(tmp_path / "cache"))
-    source = tmp_path / "model.arpa"
-    source.write_text(ARPA)
-    assert logs(ngramd.load(source), SENTENCES) == SCORES
-    (converted,) = tmp_path.glob("cache/arpa/*.ngram")
-    made = converted.stat().st_mtime_ns
-    ngramd.load(source)
-    assert converted.stat().st_mtime_ns == made
-    source.write_text(ARPA.replace("-0.4", "-1.40"))
-    assert math.isclose(
-        ngramd.load(source).score(["owls hunt"]).log10_probability[0], -1.95, abs_tol=1e-5
-    )
-    assert len(list(tmp_path.glob("cache/arpa/*.ngram"))) == 1
-
-
-def test_another_release_converts_again(tmp_path, monkeypatch):
-    monkeypatch.setenv("NGRAMD_CACHE_DIR", str(tmp_path / "cache"))
-    (tmp_path / "model.arpa").write_text(ARPA)
-    ngramd.load(tmp_path / "model.arpa")
-    (earlier,) = tmp_path.glob("cache/arpa/*.ngram")
-    monkeypatch.setattr("ngramd.arpa.converted.version", lambda _: "99.0")
-    assert logs(ngramd.load(tmp_path / "model.arpa"), SENTENCES) == SCORES
-    assert not earlier.exists()

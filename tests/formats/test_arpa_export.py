@@ -6,7 +6,7 @@ import pytest
 
 import ngramd
 from ngramd.errors import InvalidInput
-from tests.arpa.backoff import BackoffModel
+from tests.formats.backoff import BackoffModel
 
 METHODS = ["katz", "witten_bell", "absolute_discounting", "kneser_ney", "modified_kneser_ney"]
 
@@ -119,7 +119,7 @@ def test_every_stored_form_corrects_alike(tmp_path):
 
 
 def test_a_memory_cap_changes_nothing(model, tmp_path, monkeypatch):
-    monkeypatch.setattr("ngramd.arpa.backoff_form._ZONE_NODES", 50)
+    monkeypatch.setattr("ngramd.formats.arpa.backoff_form._ZONE_NODES", 50)
     model.export(tmp_path / "free.arpa", smoothing="katz")
     model.export(tmp_path / "capped.arpa", smoothing="katz", memory="400M")
     assert (tmp_path / "free.arpa").read_bytes() == (tmp_path / "capped.arpa").read_bytes()

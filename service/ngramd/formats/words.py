@@ -1,11 +1,13 @@
-"""How a model's words are spelt in an ARPA file, where white space separates them."""
+"""How a model's words are spelt in other formats, where white space separates them."""
 
 import dataclasses
+import itertools
 import re
 from collections.abc import Iterable, Iterator
 
 from ngramd.errors import InvalidInput
 from ngramd.text.tokenizer import MARKERS, Tokenizer
+from ngramd.training.symbols import SymbolTable
 
 SPACE_TOKEN = "<space>"
 
@@ -39,12 +41,12 @@ def written_words(words: Iterable[str], tokenizer: Tokenizer, space_token: str) 
             )
 
 
-def likeliest_case(spellings: Iterable[str], tokenizer: Tokenizer, space_token: str) -> str:
+def likeliest_case(spellings: SymbolTable, tokenizer: Tokenizer, space_token: str) -> str:
     """The case that all of a file's words have, unless the tokenizer is to change nothing."""
     if not tokenizer.normalizes:
         return "keep"
     cases = [dataclasses.replace(tokenizer, case=case) for case in ("lower", "upper")]
-    for word in spellings:
+    for word in map(bytes.decode, itertools.chain.from_iterable(spellings.batches())):
         if word.lower() not in MARKERS and space_token not in word and not _ESCAPED.match(word):
             cases = [case for case in cases if case.fold(word) == word]
     return cases[0].case if cases else "keep"
@@ -57,4 +59,4 @@ def model_word(spelling: str, tokenizer: Tokenizer, space_token: str) -> str:
     if tokenizer.keeps_spaces:
         spelling = _ESCAPED.sub(lambda code: chr(int(code[1], 16)), spelling)
         spelling = spelling.replace(space_token, " ")
-    return tokenizer.fold(spelling)
+    return tokenizer.fold(spelling) or spelling  # It may hold only invisible characters.

@@ -2,32 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from ngramd.errors import UnreadableFile
-from ngramd.store.file import KENLM_MAGIC, MAGIC
 from ngramd.store.trie import MAX_ORDER
 from ngramd.text.decoding import BadLine, decode, whole_lines
-from ngramd.text.files import display_name, read_chunks
+from ngramd.text.plain_text import checked_bytes
 
-_CHUNK_BYTES = 1 << 16  # decoded within the processor's cache
 _RUN_BYTES = 1 << 21
 _LINE_FEED = ord("\n")
 _COUNT = re.compile(rb"ngram\s+(\d{1,3})\s*=\s*(\d{1,18})", re.IGNORECASE)
 _DATA, _END = "\\data\\", "\\end\\"
-
-_TO_ARPA = "Turn it into ARPA with `compile-lm --text=yes FILE model.arpa`, and import that."
-_OTHER_FORMATS = {
-    KENLM_MAGIC: "a KenLM binary, which cannot be turned back into n-grams. Import the ARPA file "
-    "that it was built from, or train on its text with `ngramd train`.",
-    MAGIC: "an ngramd model already. Name it NAME.ngram and use it as it is.",
-    b"Trie Language Model": "a Sphinx binary. Turn it into ARPA with `sphinx_lm_convert`.",
-    b"blmt": f"an IRSTLM binary. {_TO_ARPA}",
-    b"\x1f\x8b": "compressed. Add .gz to its name.",
-}
 
 
 class Run(NamedTuple):
@@ -40,8 +26,8 @@ class Run(NamedTuple):
 class Sections:
     """Reads a file once, from its header on. A mark is a line that starts with a backslash."""
 
-    def __init__(self, path: str, encoding: str) -> None:
-        self._pieces = _pieces(_blocks(path, encoding))
+    def __init__(self, chunks: Iterator[bytes], encoding: str) -> None:
+        self._pieces = _pieces(_blocks(chunks, encoding))
         self._mark: str | None = None  # the one just read; None at the end of the file
         self.line = 0  # the last one read
         self._skip_preamble()
@@ -95,7 +81,8 @@ class Sections:
                     raise BadLine(
                         1,
                         f"this is IRSTLM's {kind[1].decode()} format, whose numbers are not "
-                        f"backoff probabilities. {_TO_ARPA}",
+                        "backoff probabilities. Turn it into ARPA with "
+                        "`compile-lm --text=yes FILE model.arpa`, and import that.",
                     )
             if self._mark is None:
                 raise BadLine(
@@ -130,14 +117,9 @@ class Sections:
         )
 
 
-def _blocks(path: str, encoding: str) -> Iterator[bytes]:
-    chunks = read_chunks(path, _CHUNK_BYTES)
-    first = next(chunks, b"")
-    for magic, kind in _OTHER_FORMATS.items():
-        if first.startswith(magic):
-            raise UnreadableFile(f"{display_name(path)} is {kind}")
+def _blocks(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
     gathered, size = [], 0
-    for text in whole_lines(decode(chain([first], chunks), encoding)):
+    for text in whole_lines(decode(checked_bytes(chunks, encoding), encoding)):
         gathered.append(text.encode())
         size += len(gathered[-1])
         if size >= _RUN_BYTES:

@@ -11,12 +11,12 @@ from typing import BinaryIO
 import numpy as np
 from tqdm import tqdm
 
-from ngramd.arpa.backoff_form import BackoffForm
-from ngramd.arpa.entries import LOG_ZERO
-from ngramd.arpa.numbers import MAX_NUMBER_BYTES, write_number
-from ngramd.arpa.ordered import map_in_order
-from ngramd.arpa.words import SPACE_TOKEN, check_space_token, written_words
 from ngramd.errors import InvalidInput
+from ngramd.formats.arpa.backoff_form import BackoffForm
+from ngramd.formats.arpa.numbers import MAX_NUMBER_BYTES, write_number
+from ngramd.formats.backoff import LOG_ZERO
+from ngramd.formats.ordered import STREAM_THREADS, map_in_order
+from ngramd.formats.words import SPACE_TOKEN, check_space_token, written_words
 from ngramd.jit import Bytes, Floats, Ids, Integers, kernel
 from ngramd.machine import load_int64, store_int64, u
 from ngramd.query.scorer import ModelScorer
@@ -24,7 +24,8 @@ from ngramd.smoothing.methods import METHODS
 from ngramd.store.names import PathName, check_arpa_output
 from ngramd.store.output import reporting_full_disk
 from ngramd.text.cutting import PADDING
-from ngramd.text.files import STDIN, compressed_as_named
+from ngramd.text.files import compressed_as_named
+from ngramd.text.locations import STDIN, display_name
 from ngramd.training.destination import Destination
 from ngramd.training.job import Budget
 from ngramd.training.scratch import new_path, open_scratch, scratch_folder
@@ -64,7 +65,7 @@ def export_arpa(
             blocks = [
                 range(size)[first : first + form.block] for first in range(0, size, form.block)
             ]
-            texts = map_in_order(partial(lines, n), blocks, budget.threads)
+            texts = map_in_order(partial(lines, n), blocks, min(budget.threads, STREAM_THREADS))
             for block, text in zip(blocks, texts, strict=True):
                 file.write(text.data)
                 bar.update(len(block))
@@ -101,7 +102,7 @@ def _writing(output: str, force: bool) -> Iterator[BinaryIO]:
     check_arpa_output(output)
     destination = Destination(output, force)
     destination.check()
-    with reporting_full_disk(output), scratch_folder(destination.folder) as staging:
+    with reporting_full_disk(display_name(output)), scratch_folder(destination.folder) as staging:
         draft = new_path(staging)
         with open_scratch(draft, "wb") as raw, compressed_as_named(raw, output, "w") as file:
             yield file

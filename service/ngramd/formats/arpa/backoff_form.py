@@ -41,7 +41,7 @@ class BackoffForm:
         self.block = _BLOCK
         self._zone_starts = np.empty(0, np.int64)
         if len(scorer.contents.memory) > budget.memory - LEAST_MEMORY:
-            advise(scorer.contents.memory, "MADV_NOHUGEPAGE")  # a huge page would count whole
+            advise(scorer.contents.memory, "MADV_NOHUGEPAGE")  # A huge page would count whole.
             self.block = budget.rows(_ROW_BYTES)
             self._zone_starts = np.unique(np.fromiter(self._find_zone_starts(), np.int64))
         self._unigrams = scorer.distribution(np.empty(0, np.int32))

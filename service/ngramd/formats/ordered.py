@@ -8,13 +8,12 @@ from typing import TypeVar
 Block = TypeVar("Block")
 Result = TypeVar("Result")
 
-_MOST_THREADS = 4  # one thread reads or writes the file, and cannot keep more busy
+STREAM_THREADS = 4  # One thread that reads or writes a text file cannot keep more busy.
 
 
 def map_in_order(
     work: Callable[[Block], Result], blocks: Iterable[Block], threads: int
 ) -> Iterator[Result]:
-    threads = min(threads, _MOST_THREADS)
     with ThreadPoolExecutor(threads) as pool:
         pending: deque[Future[Result]] = deque()
         for block in blocks:

@@ -1,25 +1,18 @@
 """Parsing entries: lines of a log10 probability, n words and perhaps a log10 backoff weight."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from ngramd.arpa.numbers import parse_number
-from ngramd.arpa.sections import Run
-from ngramd.jit import Bytes, Flags, Ids, Integers, helper, in_place_kernel, kernel
+from ngramd.formats.arpa.numbers import parse_number
+from ngramd.formats.arpa.sections import Run
+from ngramd.formats.backoff import LARGEST_LOG_BACKOFF, LOG_ROUNDING, payload_of_logs
+from ngramd.jit import Bytes, Ids, Integers, helper, in_place_kernel
 from ngramd.machine import u
-from ngramd.store.trie import stored_payload, stored_probability
 from ngramd.text.cutting import PADDING, Cuts
 from ngramd.text.decoding import BadLine
 
-LOG_ZERO = -99.0  # how ARPA writes a probability of zero
-
-_SMALLEST_LOG = -300.0
-_LARGEST_BACKOFF = 100.0
-_ROUNDING = 0.01  # IRSTLM writes some certainties as log probabilities just above 0
 _SPACE, _TAB, _LINE_FEED = b" \t\n"
-_LN_10 = math.log(10)
 
 _FINE, _BAD_PROBABILITY, _BAD_LENGTH, _BAD_BACKOFF = range(4)
 _PROBLEMS = {
@@ -31,6 +24,7 @@ _PROBLEMS = {
 
 class Entries(NamedTuple):
     run: Run
+    n: int
     words: Cuts  # a sentence for each entry
     payloads: Integers
     has_backoffs: bool
@@ -45,7 +39,7 @@ def parse_entries(run: Run, n: int) -> Entries:
         raise bad_entry(run, at, _PROBLEMS[problem].format(n=n))
     line_ends = np.arange(n, n * count + 1, n, dtype=np.int32)
     words = Cuts(text, starts[:count].ravel(), ends[:count].ravel(), line_ends)
-    return Entries(run, words, payloads[:count].copy(), has_backoffs)
+    return Entries(run, n, words, payloads[:count].copy(), has_backoffs)
 
 
 def bad_entry(run: Run, at: int, problem: str) -> BadLine:
@@ -55,15 +49,6 @@ def bad_entry(run: Run, at: int, problem: str) -> BadLine:
         run.line + run.text.count(b"\n", 0, at),
         f"{line[:80]!r} {problem}. Mend the line, or get the file again.",
     )
-
-
-@kernel
-def is_possible(payloads: Integers) -> Flags:
-    """Whether each probability is above ARPA's zero."""
-    possible = np.empty(len(payloads), np.bool_)
-    for index, payload in enumerate(payloads):
-        possible[index] = stored_probability(payload) > 10 ** (LOG_ZERO + _ROUNDING)
-    return possible
 
 
 @helper
@@ -78,17 +63,12 @@ def _field(text: Bytes, at: int) -> tuple[int, int]:
 
 
 @helper
-def _linear(log: float) -> float:
-    return math.exp(_LN_10 * (LOG_ZERO if log == -math.inf else max(log, _SMALLEST_LOG)))
-
-
-@helper
 def _read_entry(
     text: Bytes, start: int, end: int, starts: Ids, ends: Ids
 ) -> tuple[int, int, float, float]:
     """Read on from a line's first field. Gives a problem, the line's end and its two numbers."""
     probability, backoff = parse_number(text, start, end), 0.0
-    problem = _FINE if probability <= _ROUNDING else _BAD_PROBABILITY
+    problem = _FINE if probability <= LOG_ROUNDING else _BAD_PROBABILITY
     for word in range(len(starts)):
         start, end = _field(text, end)
         starts[word], ends[word] = start, end
@@ -100,7 +80,7 @@ def _read_entry(
         start, end = _field(text, end)
         if start < end:
             problem = problem or _BAD_LENGTH
-        elif not backoff <= _LARGEST_BACKOFF:
+        elif not backoff <= LARGEST_LOG_BACKOFF:
             problem = problem or _BAD_BACKOFF
     return problem, end, probability, backoff
 
@@ -118,8 +98,7 @@ def _parse(
             problem, end, log, backoff = _read_entry(text, start, end, starts[count], ends[count])
             if problem != _FINE:
                 return count, has_backoffs, problem, at
-            weight = _linear(backoff) if backoff else 1.0
-            payloads[count] = stored_payload(_linear(min(log, 0.0)), weight)
+            payloads[count] = payload_of_logs(log, backoff)
             has_backoffs |= backoff != 0
             count += 1
         at = end + 1

@@ -1,1 +1,0 @@
-"""ARPA import and export."""
