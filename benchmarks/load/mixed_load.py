@@ -7,7 +7,7 @@ from pathlib import Path
 
 import orjson
 
-from ngramd.resources import cache_folder
+from ngramd.disk_cache import cache_folder
 from ngramd.smoothing.methods import METHODS
 from tests.servers import run_ngramd
 

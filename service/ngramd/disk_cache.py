@@ -27,6 +27,7 @@ DEFAULT_MAX_BYTES = 4 << 30
 
 _DAY = 24 * 3600
 _LIFETIME_SECONDS = 30 * _DAY
+_RESOLUTION_SECONDS = 10
 # A caller needs a moment to map the file that it was given. Numba locks nothing, and may read or
 # write a kernel long after its module was imported.
 _GRACE_SECONDS = {"derived": 60, "kernels": _DAY}
@@ -47,6 +48,10 @@ def derived_path(name: str, *inputs: object) -> Path:
     return (
         cache_folder("derived") / xxhash.xxh3_128_hexdigest(ascii((name, inputs)).encode()) / name
     )
+
+
+def is_derived(path: Path) -> bool:
+    return path.parent.parent == cache_folder("derived")
 
 
 def file_state(path: Path) -> tuple[object, ...]:
@@ -91,7 +96,8 @@ def kernel_folder(name: str) -> Path:
 
 def mark_used(entry: Path) -> None:
     with contextlib.suppress(OSError):  # It is not there yet, or is read-only.
-        os.utime(entry)
+        if entry.stat().st_mtime < time.time() - _RESOLUTION_SECONDS:
+            os.utime(entry)
 
 
 def mark_in_use(file: BinaryIO) -> None:
@@ -125,9 +131,17 @@ def evict() -> None:
     bound = min(max_bytes(), (total + free) // 2)
     for last_use, size, entry in unused:
         if total > bound or last_use < time.time() - _LIFETIME_SECONDS:
-            with contextlib.suppress(OSError), _unless_in_use(entry):
-                shutil.rmtree(entry)
+            with contextlib.suppress(OSError), _locking_files(entry):
+                if entry.stat().st_mtime == last_use:
+                    shutil.rmtree(entry)
             total -= size
+
+
+def discard(path: Path) -> bool:
+    """Remove the entry of a derived file, unless it is locked. Returns whether it is gone."""
+    with contextlib.suppress(OSError), _locking_files(path.parent):
+        shutil.rmtree(path.parent)
+    return not path.parent.exists()
 
 
 def max_bytes() -> int:
@@ -178,21 +192,20 @@ def _draft(path: Path) -> Iterator[Path]:
 
 def _unused_entries() -> Iterator[tuple[float, int, Path]]:
     """The last use, size and folder of each."""
-    for kind in _GRACE_SECONDS:
+    for kind, grace in _GRACE_SECONDS.items():
         if cache_folder(kind).is_symlink():  # It belongs to another cache folder.
             continue
         for entry in cache_folder(kind).glob(_ENTRY_NAMES):
             with contextlib.suppress(OSError):
-                with _unless_in_use(entry):
-                    size = sum(file.lstat().st_size for file in entry.rglob("*") if file.is_file())
-                yield entry.stat().st_mtime, size, entry
+                if (last_use := entry.stat().st_mtime) < time.time() - grace:
+                    with _locking_files(entry):
+                        size = sum(f.lstat().st_size for f in entry.rglob("*") if f.is_file())
+                    yield last_use, size, entry
 
 
 @contextlib.contextmanager
-def _unless_in_use(entry: Path) -> Iterator[None]:
-    """Hold the locks of an entry's files, or raise BlockingIOError."""
-    if entry.stat().st_mtime > time.time() - _GRACE_SECONDS[entry.parent.name]:
-        raise BlockingIOError
+def _locking_files(entry: Path) -> Iterator[None]:
+    """Hold the locks of an entry's files, or raise BlockingIOError if one is in use."""
     with contextlib.ExitStack() as locks:
         for path in entry.iterdir():
             if path.is_file() and not path.is_symlink():  # The image's own files are linked in.

@@ -7,8 +7,6 @@ from pathlib import Path
 
 import psutil
 
-from ngramd.disk_cache import cache_folder as cache_folder  # until its importers have moved
-
 _CGROUP = Path("/sys/fs/cgroup")
 
 

@@ -1,5 +1,6 @@
 """The cache of derived files."""
 
+import gc
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -73,6 +74,20 @@ def test_the_least_recently_used_entries_go_first(monkeypatch):
     monkeypatch.setenv("NGRAMD_CACHE_DIR_BYTES", "250")
     entry("new", 0)
     assert [path.exists() for path in paths] == [True, False, True, True]
+
+
+def test_what_is_mapped_or_being_built_stays(monkeypatch):
+    mapped, building = derived_path("m.ngram"), entry("building", DAY)
+    model = open_derived(mapped, lambda path: ngramd.train(["a b"], output=path), ngramd.load)
+    age(mapped.parent, 365 * DAY)
+    monkeypatch.setenv("NGRAMD_CACHE_DIR_BYTES", "0")
+    with disk_cache.try_lock(building.parent / ".lock"):
+        evict()
+    assert mapped.exists() and building.exists()
+    del model
+    gc.collect()
+    evict()
+    assert not mapped.exists() and not building.exists()
 
 
 def test_kernels_go_for_their_age_and_not_for_their_version(root):

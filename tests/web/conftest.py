@@ -1,7 +1,7 @@
 import pytest
 
 import ngramd
-from ngramd.resources import cache_folder
+from ngramd.disk_cache import cache_folder
 from tests.servers import run_ngramd
 from tests.web.corpora import ARPA, CORPORA, KEY, ORIGIN
 

@@ -2,18 +2,27 @@
 
 import gzip
 import json
+import subprocess
 import threading
-from types import SimpleNamespace
+import uuid
+from pathlib import Path
+from unittest.mock import Mock
 
 import psutil
 import pytest
 from pytest import approx
 
 import ngramd
+from ngramd.disk_cache import cache_folder
 from ngramd.web.models.manifest import ServiceFolder
+from ngramd.web.models.registry import Registry
 from ngramd.web.models.watcher import Watcher
+from ngramd.web.service import Service
+from ngramd.web.settings import Settings
 from tests.servers import run_ngramd, wait_until
 from tests.web.corpora import ARPA, ask
+
+KERNELS = cache_folder("kernels")
 
 
 def model_bytes(folder, sentences):
@@ -31,6 +40,10 @@ def listing(server):
 
 def names(server):
     return [model["name"] for model in listing(server)["models"]]
+
+
+def mapped(process, suffix):
+    return {Path(region.path) for region in process.memory_maps() if suffix in region.path}
 
 
 def kill_workers(server):
@@ -61,18 +74,11 @@ def live(folder, own_cache, tmp_path_factory):
 def test_copying_over_a_served_file(live, folder, own_cache, tmp_path):
     cache = own_cache["NGRAMD_CACHE_DIR"]
     new = model_bytes(tmp_path, ["owls nap"])
-    old_fingerprint = live.get("/v1/models/news").json()["fingerprint"]
-    (old_copy,) = (cache / "models").iterdir()
-    assert list((cache / "spelling").glob(f"{old_fingerprint}*"))
+    (old_copy,) = cache.glob("derived/*/news.ngram")
+    (old_index,) = wait_until(lambda: mapped(live.workers()[0], ".index"))
 
     (folder / "news.ngram").write_bytes(new[: len(new) // 2])
     wait_until(lambda: "truncated" in str(listing(live)["failed"]))
-    # Another service tidies the shared cache folder, and then no worker has the old model mapped.
-    (tmp_path / "other").mkdir()
-    (tmp_path / "other" / "empty.ngram").touch()
-    with run_ngramd(models=tmp_path / "other", env=own_cache) as other:
-        assert names(other) == []
-        assert other.post("/v1/next", {}).status == 404
     kill_workers(live)
     assert best_word(live) == "hunt"
 
@@ -95,11 +101,9 @@ def test_copying_over_a_served_file(live, folder, own_cache, tmp_path):
     assert {reply.json()["words"][0]["word"] for reply in heard} == {"hunt", "nap"}
     assert {best_word(live) for _ in range(20)} == {"nap"}
     assert listing(live)["failed"] == []
-    wait_until(lambda: not list((cache / "spelling").glob(f"{old_fingerprint}*")))
-    (copy,) = (cache / "models").glob("*/*.ngram")
-    for worker in live.workers():
-        mapped = {region.path for region in worker.memory_maps() if ".ngram" in region.path}
-        assert mapped == {str(copy)}
+    wait_until(lambda: not old_index.exists())
+    (copy,) = cache.glob("derived/*/news.ngram")
+    assert [mapped(worker, ".ngram") for worker in live.workers()] == [{copy}] * 2
 
 
 def test_adding_and_removing(live, folder):
@@ -138,27 +142,48 @@ def test_warnings_about_a_file_are_logged_as_json(live, folder):
     assert any("closed.arpa: It has no <unk>" in record["event"] for record in records)
 
 
-def test_the_folder_is_followed_while_a_model_cannot_be_mapped(tmp_path):
-    def fail():
-        raise OSError("Cannot allocate memory")
+@pytest.fixture
+def service(tmp_path, monkeypatch):
+    """A service in this process, which records the processes that it starts."""
+    monkeypatch.setenv("NGRAMD_CACHE_DIR", str(tmp_path / "cache"))
+    (tmp_path / "cache").mkdir()
+    (tmp_path / "cache" / "kernels").symlink_to(KERNELS)
+    monkeypatch.setattr("ngramd.web.service.compile_kernels", lambda: None)
+    monkeypatch.setattr("subprocess.Popen", Mock(wraps=subprocess.Popen))
+    return lambda: Service(Settings(models=tmp_path), ServiceFolder(uuid.uuid4()))
 
-    looked = threading.Event()
-    keeper = SimpleNamespace(step=looked.set, stop=looked.clear)
-    watcher = Watcher(ServiceFolder(tmp_path), SimpleNamespace(refresh=fail), None, lambda: keeper)
-    watcher.start()
+
+def test_small_models_share_a_process_and_a_later_start_needs_none(service, tmp_path):
+    content = model_bytes(tmp_path, ["owls hunt"])
+    for number in range(31):
+        (tmp_path / f"copied{number}.ngram").write_bytes(content)
+        (tmp_path / f"converted{number}.arpa").write_text(ARPA)
+    for _ in range(2):
+        started = service()
+        started.prepare()
+        assert subprocess.Popen.call_count == 1
+    assert not list(tmp_path.glob("cache/**/*.index"))
+    started.start_worker()
     try:
-        assert looked.wait(10)
+        assert len(started.registry.catalogue.models) == 63
+        wait_until(lambda: not started.registry.missing_indexes)
     finally:
-        watcher.stop()
+        started.stop_worker()
+    assert subprocess.Popen.call_count == 2
 
 
-def test_a_later_start_prepares_nothing_again(server, guarded):
-    def seconds_preparing(service):
-        return psutil.Process(service.process.pid).cpu_times().children_user
-
-    earlier, later = sorted([server, guarded], key=seconds_preparing, reverse=True)
-    assert seconds_preparing(earlier) > 0
-    assert seconds_preparing(later) == 0
+def test_the_folder_is_followed_while_a_model_cannot_be_mapped(tmp_path):
+    registry = Registry(None)
+    registry.refresh = Mock(side_effect=OSError("Cannot allocate memory"))
+    folder, stopping = ServiceFolder(tmp_path), threading.Event()
+    watching = threading.Thread(target=Watcher(tmp_path, folder, registry).run, args=[stopping])
+    watching.start()
+    try:
+        wait_until(lambda: registry.refresh.call_count > 1 and folder.read_manifest())
+    finally:
+        stopping.set()
+        watching.join()
+        folder.remove()
 
 
 def test_the_starter_serves_until_a_model_arrives(tmp_path):

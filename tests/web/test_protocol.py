@@ -60,7 +60,7 @@ def test_a_request_is_understood_and_the_next_one_too(client, request_, byte_by_
         assert (status, answer["results"]) == (200, [{"tokens": 3}])
 
 
-def test_a_client_that_waits_for_leave_gets_it(client):
+def test_a_client_that_expects_100_continue_gets_it(client):
     client.sendall(POST + LENGTH + b"Expect: 100-continue\r\n\r\n")
     assert client.recv(100) == b"HTTP/1.1 100 Continue\r\n\r\n"
     client.sendall(BODY)

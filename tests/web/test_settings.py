@@ -4,6 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from ngramd.cli.serve import serve
+from ngramd.web.settings import Settings
 
 
 @pytest.fixture
@@ -29,7 +30,7 @@ def test_an_empty_value_that_would_be_unsafe_is_refused(start, name, blank):
 
 def test_other_empty_variables_count_as_unset(start):
     names = ["CORS_ORIGINS", "DEFAULT_MODEL", "REDIS_URL", "WORKERS", "MAX_K", "PORT"]
-    assert start(**{f"NGRAMD_{name}": "" for name in names}) == start()
+    assert start(**{f"NGRAMD_{name}": "" for name in names}) == Settings()
 
 
 def test_an_option_overrides_an_empty_variable(start):

@@ -125,7 +125,7 @@ class Connection:
 
 
 class _Body:
-    """As much of `wsgi.input` as the routes use. A client that waits for leave gets it here."""
+    """As much of `wsgi.input` as the routes use. The first read sends any `100 Continue`."""
 
     def __init__(
         self, reader: RequestReader, request: Request, waiting: socket.socket | None

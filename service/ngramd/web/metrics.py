@@ -15,12 +15,14 @@ from prometheus_client import (
     multiprocess,
     values,
 )
+from prometheus_client.core import GaugeMetricFamily
 
 _LATENCY_BUCKETS = (0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10)
 
 
 class Metrics:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, count_models: Callable[[], dict[str, int]] = dict) -> None:
+        self._count_models = count_models
         folder.mkdir(exist_ok=True)
         self._folder = str(folder)
         # The client library picks its storage on import, before this folder is known.
@@ -61,10 +63,6 @@ class Metrics:
     def redis_up(self) -> Gauge:
         return _gauge("redis_up", "1 if every worker reaches Redis.", "livemin")
 
-    @functools.cached_property
-    def models(self) -> Gauge:
-        return _gauge("models", "Models by state.", "livemax", "state")
-
     def forget_worker(self, pid: int) -> None:
         """Drop a dead worker's gauges. Its counts stay in the sums."""
         multiprocess.mark_process_dead(pid, self._folder)  # type: ignore[no-untyped-call]
@@ -72,7 +70,14 @@ class Metrics:
     def render(self) -> bytes:
         registry = CollectorRegistry()
         multiprocess.MultiProcessCollector(registry, self._folder)  # type: ignore[no-untyped-call]
+        registry.register(self)
         return generate_latest(registry)
+
+    def collect(self) -> list[GaugeMetricFamily]:
+        models = GaugeMetricFamily("ngramd_models", "Models by state.", labels=["state"])
+        for state, count in self._count_models().items():
+            models.add_metric([state], count)
+        return [models]
 
 
 def _counter(name: str, summary: str, *labels: str) -> Callable[..., Counter]:

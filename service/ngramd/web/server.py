@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import gc
 import logging.config
 import os
 import signal
@@ -11,6 +12,7 @@ import sys
 import tempfile
 import threading
 import time
+import uuid
 from collections.abc import Iterator
 from typing import Any
 from wsgiref.types import WSGIApplication
@@ -19,9 +21,10 @@ from gunicorn.app.base import BaseApplication
 from werkzeug.serving import make_server
 
 from ngramd.errors import NgramdError
+from ngramd.resources import return_free_memory
 from ngramd.web.app import create_app
 from ngramd.web.logs import LOGGING, log
-from ngramd.web.models.manifest import create_service_folder
+from ngramd.web.models.manifest import ServiceFolder
 from ngramd.web.service import Service
 from ngramd.web.settings import Settings
 from ngramd.web.worker import RelayWorker
@@ -40,7 +43,7 @@ def serve(settings: Settings) -> None:
     listener = _listen(settings)
     host, port = listener.getsockname()[:2]
     url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-    folder, running_lock = create_service_folder()
+    folder = ServiceFolder(uuid.uuid4())
     tempfile.tempdir = str(folder.path)  # /tmp may be read-only
     master = os.getpid()
     try:
@@ -54,7 +57,6 @@ def serve(settings: Settings) -> None:
     finally:
         if os.getpid() == master:  # a forked worker exits through here too
             folder.remove()
-            running_lock.close()
 
 
 def _share_one_heap() -> None:
@@ -106,6 +108,10 @@ def _prepare(service: Service) -> None:
             f"Cannot start: {error}. Check that --models can be read, and that the cache folder "
             "(NGRAMD_CACHE_DIR) can be written."
         ) from None
+    # A collection in a worker would touch, and so copy, every page that it inherits.
+    gc.collect()
+    gc.freeze()
+    return_free_memory()
 
 
 def _gunicorn_options(service: Service, listener: socket.socket) -> dict[str, Any]:

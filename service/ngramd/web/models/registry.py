@@ -3,12 +3,14 @@
 import gc
 from dataclasses import dataclass, field
 from http import HTTPStatus
+from pathlib import Path
 
+from ngramd.disk_cache import discard
 from ngramd.errors import InvalidInput, UnreadableFile
 from ngramd.model import Model, load
 from ngramd.web.errors import Refusal
-from ngramd.web.models import copies
-from ngramd.web.models.manifest import Manifest, ServiceFolder
+from ngramd.web.models.jobs import Job
+from ngramd.web.models.manifest import Manifest
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class Catalogue:
 
     def find(self, name: str) -> Model:
         if name not in self.models:
-            message = f"There is no model named {name[:100]!r}. {self._choices()}"
+            message = f"There is no model named {name[:100]!r}. {self.choices()}"
             raise Refusal(HTTPStatus.NOT_FOUND, message, "model")
         return self.models[name]
 
@@ -30,40 +32,57 @@ class Catalogue:
         if self.default:
             return self.default
         if len(self.models) > 1:
-            raise InvalidInput(f"Name a model, or set --default-model. {self._choices()}", "model")
+            raise InvalidInput(f"Name a model, or set --default-model. {self.choices()}", "model")
         if not self.models:
-            raise Refusal(HTTPStatus.NOT_FOUND, self._choices(), "model")
+            raise Refusal(HTTPStatus.NOT_FOUND, self.choices(), "model")
         return next(iter(self.models))
 
-    def _choices(self) -> str:
+    def choices(self) -> str:
         if not self.models:
             return "No model is being served: /v1/models lists the files that failed."
         return f"The models are: {', '.join(self.models)}."
 
 
 class Registry:
-    def __init__(self, service: ServiceFolder, default: str | None) -> None:
-        self._service = service
-        self._keys: dict[str, str] = {}  # of the copies that are mapped, by model name
+    def __init__(self, default: str | None) -> None:
         self.catalogue = Catalogue(default)
+        self.missing_indexes: dict[str, Job] = {}  # by model name
+        self._copies: dict[str, str] = {}  # the files that are mapped, by model name
+        self._retired: set[Path] = set()
 
-    def refresh(self) -> None:
-        """Catch up with the manifest."""
-        manifest, before = self._service.read_manifest(), self.catalogue
-        if manifest == before.manifest and manifest.served == self._keys:
-            return
-        keys = {name: key for name, key in self._keys.items() if name in manifest.served}
-        models = {name: before.models[name] for name in keys}
-        for name, key in manifest.served.items() - keys.items():
+    def refresh(self, manifest: Manifest, starter: Path | None) -> None:
+        """Catch up with the manifest, and with the spelling indexes that have been built."""
+        if manifest != self.catalogue.manifest or manifest.served != self._copies:
+            before = self._own_files(starter)
+            self._map_models(manifest)
+            self._retired = (self._retired | before) - self._own_files(starter)
+            if self._retired:
+                gc.collect()  # A file takes up its disk space until it is unmapped.
+        # Another worker, or a request in flight, may still be using a file for a while.
+        self._retired = {path for path in self._retired if not discard(path)}
+        for name, job in list(self.missing_indexes.items()):
+            if job.output.exists():
+                self.catalogue.models[name].prepare_spelling()
+                del self.missing_indexes[name]
+
+    def _map_models(self, manifest: Manifest) -> None:
+        copies = {name: copy for name, copy in self._copies.items() if name in manifest.served}
+        models = {name: self.catalogue.models[name] for name in copies}
+        missing = {name: job for name, job in self.missing_indexes.items() if name in copies}
+        for name, copy in manifest.served.items() - copies.items():
             try:
-                model = load(copies.model_path(key), verify=False)
-                model.prepare_spelling()
-            except UnreadableFile:  # the copy has just been removed; the keeper will see that
+                model = load(copy, verify=False)
+            except UnreadableFile:  # The copy has been deleted, and the scanner will see that.
                 continue
-            models[name], keys[name] = model, key
-        replaced = bool(self._keys.items() - keys.items())
-        self._keys = keys
-        self.catalogue = Catalogue(before.default, dict(sorted(models.items())), manifest)
-        if replaced:
-            del before
-            gc.collect()  # a removed file takes up its disk space until it is unmapped
+            models[name], copies[name] = model, copy
+            missing.pop(name, None)
+            if index := model.spelling_index_path:
+                missing[name] = Job(Path(copy), index, len(model.contents.memory))
+        self._copies, self.missing_indexes = copies, missing
+        self.catalogue = Catalogue(self.catalogue.default, dict(sorted(models.items())), manifest)
+
+    def _own_files(self, starter: Path | None) -> set[Path]:
+        """The copies and indexes that should go when their model does."""
+        copies = {name: Path(copy) for name, copy in self._copies.items() if Path(copy) != starter}
+        indexes = (self.catalogue.models[name].spelling_index_path for name in copies)
+        return {*copies.values(), *filter(None, indexes)}

@@ -1,63 +1,91 @@
-"""The thread that keeps a worker's models up to date."""
+"""Keeping a worker's models up to date."""
 
 import threading
-from collections.abc import Callable
-from typing import IO
+import time
+from pathlib import Path
+from typing import BinaryIO
 
+from ngramd.disk_cache import evict, try_lock
 from ngramd.web.logs import log
-from ngramd.web.metrics import Metrics
-from ngramd.web.models.keeper import Keeper
-from ngramd.web.models.manifest import ServiceFolder, try_lock
+from ngramd.web.models.jobs import JobRunner
+from ngramd.web.models.manifest import Manifest, ServiceFolder, is_deleted
 from ngramd.web.models.registry import Registry
+from ngramd.web.models.scanner import Scanner
 
 POLL_SECONDS = 0.25
 
+_EVICTION_SECONDS = 600
 
-class Watcher(threading.Thread):
-    """Refreshes the registry. In the worker that holds the lock, it is the keeper too."""
 
-    def __init__(
-        self,
-        service: ServiceFolder,
-        registry: Registry,
-        metrics: Metrics,
-        new_keeper: Callable[[], Keeper],
-    ) -> None:
-        super().__init__(name="models", daemon=True)
+class Watcher:
+    """Every worker follows the manifest. The one that holds a lock also writes it, from the
+    models folder, and has the spelling indexes built."""
+
+    def __init__(self, models: Path, service: ServiceFolder, registry: Registry) -> None:
+        self.starter: Path | None = None
+        self._models = models
         self._service = service
         self._registry = registry
-        self._metrics = metrics
-        self._new_keeper = new_keeper
-        self._keeper_lock: IO[bytes] | None = None
-        self._keeper: Keeper | None = None
-        self._stopping = threading.Event()
+        self._lock: BinaryIO | None = None
+        self._scanner: Scanner | None = None
+        self._indexer = JobRunner("index", processes=1)
+        self._evict_at = 0.0
 
-    def run(self) -> None:
-        last_problem = None
-        while not self._stopping.wait(POLL_SECONDS):
-            try:
-                self._keep()  # first, or a model that cannot be mapped could never be replaced
-                self.refresh()
-                last_problem = None
-            except Exception as error:  # such as a folder out of reach; the models serve on
-                if repr(error) != last_problem:
-                    last_problem = repr(error)
-                    log("watching the models failed", "error", error=last_problem)
-        if self._keeper:
-            self._keeper.stop()
+    def scan(self) -> bool:
+        """Scan, unless another process does. Returns whether copies are being made here."""
+        if self._lock and is_deleted(self._lock):
+            self.resign()
+        self._service.ensure()
+        self._lock = self._lock or try_lock(self._service.path / "scanner.lock")
+        if not self._lock:
+            return False
+        if not self._scanner:
+            self._scanner = Scanner(self._models, self._service, self._manifest(), self.starter)
+        self._scanner.scan()
+        return self._scanner.copier.busy
 
     def refresh(self) -> None:
-        self._registry.refresh()
-        catalogue = self._registry.catalogue
-        self._metrics.models.labels("served").set(len(catalogue.models))
-        self._metrics.models.labels("failed").set(len(catalogue.manifest.failed))
+        self._registry.refresh(self._manifest(), self.starter)
 
-    def stop(self) -> None:
-        self._stopping.set()
-        self.join(timeout=2)
+    def resign(self) -> None:
+        """Stop this process's jobs, and let another process scan."""
+        self._indexer.run([])
+        if self._scanner:
+            self._scanner.copier.run([])
+        if self._lock:
+            self._lock.close()
+        self._lock = self._scanner = None
 
-    def _keep(self) -> None:
-        self._keeper_lock = self._keeper_lock or try_lock(self._service.path / "keeper.lock")
-        if self._keeper_lock:
-            self._keeper = self._keeper or self._new_keeper()
-            self._keeper.step()
+    def run(self, stopping: threading.Event) -> None:
+        problems: dict[str, str] = {}
+        while not stopping.wait(POLL_SECONDS):
+            # Each step may fail for long, as on a full disk, and must not hold up the others.
+            for step in self.scan, self.refresh, self._index, self._evict:
+                try:
+                    step()
+                    problems.pop(step.__name__, None)
+                except Exception as error:
+                    if problems.get(step.__name__) != repr(error):
+                        problems[step.__name__] = repr(error)
+                        log("watching the models failed", "error", error=repr(error))
+        self.resign()
+
+    def _manifest(self) -> Manifest:
+        return self._service.read_manifest() or self._registry.catalogue.manifest
+
+    def _index(self) -> None:
+        if self._scanner:
+            missing, known = self._registry.missing_indexes, set(self._indexer.failures)
+            self._indexer.collect()
+            for name, job in missing.items():
+                if job in self._indexer.failures.keys() - known:
+                    reason = self._indexer.failures[job].reason
+                    log("indexing failed", "warning", model=name, reason=reason)
+            default = self._registry.catalogue.default
+            names = sorted(missing, key=lambda name: (name != default, missing[name].size))
+            self._indexer.run([missing[name] for name in names])
+
+    def _evict(self) -> None:
+        if self._scanner and time.monotonic() >= self._evict_at:
+            self._evict_at = time.monotonic() + _EVICTION_SECONDS
+            evict()
