@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from ngramd.cli.building import export, import_, train
-from ngramd.cli.describing import info
+from ngramd.cli.describing import info, ngrams
+from ngramd.cli.filtering import filter_
 from ngramd.cli.predicting import generate, next_
 from ngramd.cli.scoring import perplexity, score
 from ngramd.cli.serve import serve
@@ -16,8 +17,8 @@ from ngramd.cli.tuning import tune
 from ngramd.errors import NgramdError
 
 _COMMANDS = [
-    *(serve, train, import_, export, tune, info),
-    *(score, perplexity, next_, generate, correct, segment),
+    *(serve, train, import_, export, tune, info, ngrams),
+    *(score, perplexity, filter_, next_, generate, correct, segment),
 ]
 _KILLED_BY = 128  # a shell's exit status is this plus the signal
 
@@ -57,5 +58,5 @@ def main() -> None:
     """Train, query and serve n-gram language models.
 
     MODEL is a .ngram or ARPA file, the name of one in ./models, or `starter`. FILES may be
-    compressed, and may be folders, URLs or - for standard input.
+    compressed, and may be folders, archives, URLs or - for standard input.
     """

@@ -1,6 +1,7 @@
 """The library's face: loading, training and mixing models, and asking them questions."""
 
 from ngramd.formats.opening import converted_path, needs_conversion
+from ngramd.model.filtering import filter_records
 from ngramd.model.language_model import LanguageModel
 from ngramd.model.making import import_arpa, import_model, load, train
 from ngramd.model.mixture import Mixture, mix
@@ -12,6 +13,7 @@ __all__ = [
     "Mixture",
     "Model",
     "converted_path",
+    "filter_records",
     "import_arpa",
     "import_model",
     "is_arpa",

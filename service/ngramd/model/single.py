@@ -1,13 +1,14 @@
 """A model of one file: its smoothings, description, tuning and export."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypedDict
 
 from ngramd.errors import InvalidInput, UnreadableFile
 from ngramd.formats.arpa.exporting import export_arpa
 from ngramd.model.language_model import LanguageModel
+from ngramd.query.commonest import commonest_ngrams, counts_of_counts
 from ngramd.query.scorer import ModelScorer
 from ngramd.smoothing.choice import SmoothingChoice, Smoothings
 from ngramd.store.contents import Contents
@@ -105,6 +106,16 @@ class Model(LanguageModel):
             "format_version": format_version(self.contents.memory),
             "provenance": header.provenance,
         }
+
+    def ngrams(self, order: int | None = None, top: int | None = None) -> Iterator[tuple[str, int]]:
+        """The n-grams of one order, or of all, with their counts, commonest first."""
+        return commonest_ngrams(self.contents, order, top)
+
+    def counts_of_counts(
+        self, order: int | None = None, top: int | None = None
+    ) -> Iterator[tuple[int, int, int]]:
+        """An order, a count and how many n-grams have it, for each order's `top` lowest counts."""
+        return counts_of_counts(self.contents, order, top)
 
     def tune(
         self,

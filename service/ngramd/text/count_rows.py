@@ -77,14 +77,16 @@ def google_books_row(line: str) -> tuple[str, int]:
 
 def recognise(sample: list[str]) -> tuple[RowReader, int]:
     """The layout that reads most of a file's first lines, and how many rows stand above it."""
+    # Between tabs, a comma or a space is part of an n-gram.
+    separators = "\t" if sum("\t" in line for line in sample) * 2 > len(sample) else "\t;, "
     for number, line in enumerate(sample[: MAX_TITLE_ROWS + 1]):
-        for separator in "\t;,":
+        for separator in separators.rstrip(" "):
             headed = _under_header(line, separator)
             if headed and any(_is_row(headed, row) for row in sample[number + 1 :]):
                 return headed, number + 1
     # Plain columns would read Google's rows too, with the year as a word.
     is_google = len(_rows_read(google_books_row, sample)) * 2 > len(sample)
-    layout = google_books_row if is_google else _without_header(sample)
+    layout = google_books_row if is_google else _without_header(sample, separators)
     for number, line in enumerate(sample[: MAX_TITLE_ROWS + 1]):
         if _is_row(layout, line):
             return layout, number
@@ -109,9 +111,7 @@ def _under_header(line: str, separator: str) -> Columns | None:
     return Columns(separator, count, tuple(numbered or words[:1]), len(names), line)
 
 
-def _without_header(sample: list[str]) -> Columns:
-    # Spaces would read tabbed rows too, and take a title that ends in a year for a row.
-    separators = "\t" if sum("\t" in line for line in sample) * 2 > len(sample) else "\t;, "
+def _without_header(sample: list[str], separators: str) -> Columns:
     layouts = [Columns(separator, count) for count in (-1, 0) for separator in separators]
     layout = max(layouts, key=lambda layout: len(_rows_read(layout, sample)))
     lines = _rows_read(layout, sample)

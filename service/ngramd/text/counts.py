@@ -28,6 +28,8 @@ _WEB_1T_SORTED_COPY = re.compile(r"(?<=/1gms/vocab)_cs(?=(?:\.\w+)?$)")
 _WEB_1T_OTHER = re.compile(r"/(?:1gms/total|\dgms/\dgm\.idx)[^/]*$")
 _NOTES = re.compile(r"/(?:readme|licen[cs]e|index\.htm|[^/]*total_?counts)[^/]*$", re.IGNORECASE)
 _TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?", re.IGNORECASE)
+# A character model has white space as tokens, which a row spells as an ARPA file does.
+_ESCAPES = {" ": "<space>", **{space: f"<U+{ord(space):04X}>" for space in "\t\n\v\f\r"}}
 _NOT_ROWS = (".json", ".jsonl", ".ndjson", ".parquet")
 
 
@@ -66,6 +68,20 @@ def read_counts(
                 yield from _file_counts(file, encoding)
 
 
+def escape_spaces(tokens: bytes) -> bytes:
+    for space, escape in _ESCAPES.items():
+        tokens = tokens.replace(space.encode(), escape.encode())
+    return tokens
+
+
+def unescaped_tokens(ngram: str) -> list[str]:
+    tokens = list(filter(None, ngram.split(" ")))
+    for space, escape in _ESCAPES.items():
+        if escape in ngram:
+            tokens = [token.replace(escape, space) for token in tokens]
+    return tokens
+
+
 def _file_counts(file: InputFile, encoding: str) -> Iterator[tuple[list[str], NDArray[np.int64]]]:
     if file.suffix in _NOT_ROWS:
         raise BadFile("counts are read from plain text, CSV or TSV. Save it as one of those.")
@@ -77,17 +93,17 @@ def _file_counts(file: InputFile, encoding: str) -> Iterator[tuple[list[str], ND
             _log.warning("%s, line %d: skipped %r as a title.", file.name, number, line[:80])
     ngrams: list[str] = []
     counts: list[int] = []
-    total = 0
+    total = previous = 0
     for number, line in chain(sample[titles:], rows):
         try:
             ngram, count = read_row(line)
         except ValueError as error:
             problem = f"cannot read {line[:80]!r}: {error}. Rows hold an n-gram and its count."
             raise BadLine(number, problem) from error
-        if count == total > 0 and _TOTAL.fullmatch(ngram.strip()):
+        if count == total > previous and _TOTAL.fullmatch(ngram.strip()):
             _log.warning("%s, line %d: skipped %r as a total.", file.name, number, line[:80])
         elif count and (ngram := ngram.strip(" ")):
-            total += count
+            total, previous = total + count, count
             ngrams.append(ngram)
             counts.append(count)
             if len(ngrams) == BATCH_ROWS:

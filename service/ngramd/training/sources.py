@@ -11,7 +11,7 @@ import numpy as np
 from ngramd.errors import InvalidInput, UnreadableFile
 from ngramd.store.opening import open_contents
 from ngramd.store.trie import MAX_ORDER, read_ngrams, read_statistics
-from ngramd.text.counts import read_counts
+from ngramd.text.counts import read_counts, unescaped_tokens
 from ngramd.text.cutting import Cuts
 from ngramd.text.locations import STDIN
 from ngramd.text.prose import is_blank
@@ -80,7 +80,8 @@ class CountFiles(Source):
     def read(self, symbols: SymbolTable, tokenizer: Tokenizer) -> Iterator[Block]:
         for path in self.paths:
             for ngrams, counts in read_counts(path, self.encoding):
-                cuts = AS_GIVEN.cut(ngrams)
+                rows = list(map(unescaped_tokens, ngrams)) if tokenizer.keeps_spaces else ngrams
+                cuts = AS_GIVEN.cut(rows)
                 lengths = np.diff(cuts.sentence_ends, prepend=0)
                 if lengths.max(initial=0) > MAX_ORDER:
                     raise UnreadableFile(
