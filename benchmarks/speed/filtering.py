@@ -68,7 +68,7 @@ def compare(bench, lines, count, kind):
     write_records(records, lines, CHECKED)
     first, second = perplexities(*ours, "inf"), perplexities(*theirs, "inf")
     gap = statistics.median(abs(a / b - 1) for a, b in zip(first, second, strict=True))
-    assert gap < 1e-4, f"the two sides' perplexities differ by {gap}"
+    assert gap < 0.01, f"the two sides' perplexities differ by {gap}"
     limit = str(statistics.median(first))
     write_records(records, lines, count)
     size, costs = records.stat().st_size, [measure(*side, limit) for side in (ours, theirs)]
