@@ -12,7 +12,8 @@ import tempfile
 from pathlib import Path
 
 import ngramd
-from ngramd.text.sources import Reading, expand, read_sentences
+from ngramd.text.listing import expand
+from ngramd.text.sources import Reading, read_sentences
 
 ORDERS = (3, 5)
 PRUNE = (0, 0, 1)

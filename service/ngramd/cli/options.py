@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import functools
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -108,14 +109,13 @@ def with_text(command: Command) -> Command:
 
 def model_path(name: str) -> str:
     """The file that MODEL stands for."""
+    from ngramd.model import model_name, needs_conversion
     from ngramd.starter import starter_path
-    from ngramd.store.names import is_arpa, model_name
 
-    if Path(name).is_file():
+    if os.path.isfile(name):  # noqa: PTH113 (Path.is_file fails on a long URL.)
         return name
-    for path in sorted(sorted(_MODELS.glob("*")), key=is_arpa):  # the one that would be served
-        if model_name(path) == name:
-            return str(path)
+    if named := sorted(path for path in _MODELS.glob("*") if model_name(path) == name):
+        return str(min(named, key=needs_conversion))  # This is the one that would be served.
     return str(starter_path()) if name == STARTER else name
 
 

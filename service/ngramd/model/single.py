@@ -14,7 +14,7 @@ from ngramd.smoothing.choice import SmoothingChoice, Smoothings
 from ngramd.store.contents import Contents
 from ngramd.store.file import format_version
 from ngramd.store.names import PathName
-from ngramd.text.files import is_url
+from ngramd.text.locations import is_url
 from ngramd.text.tokenizer import Sentence
 from ngramd.tuning.methods import MethodFit, tune_methods
 

@@ -21,11 +21,8 @@ from ngramd.text.locations import (
     is_web,
     locate,
     plain_name,
-    public_name,
     reporting_unreadable,
 )
-
-__all__ = ["STDIN", "display_name", "is_compressed", "is_url", "locate", "public_name"]
 
 BLOCK_BYTES = 1 << 20
 
@@ -102,7 +99,7 @@ def local_copy(path: str) -> Iterator[Path]:
         yield copy
 
 
-def compressed_as_named(file: BinaryIO, name: str, mode: str = "w") -> BinaryIO:
+def compressed_as_named(file: BinaryIO, name: str) -> BinaryIO:
     """Wrap a file that is being written in the compression that its name's suffix stands for."""
     suffix = PurePath(display_name(name)).suffix.lower()
     if suffix in _UNWRITABLE or is_tar(name):

@@ -10,17 +10,9 @@ import orjson
 
 from ngramd.text.decoding import BadFile, actual_encoding
 
-_RECORDS = {
-    ".csv": "CSV",
-    ".tsv": "TSV",
-    ".jsonl": "JSON Lines",
-    ".ndjson": "JSON Lines",
-    ".json": "JSON",
-    ".parquet": "Parquet",
-}
+_RECORDS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson")
 _MARKUP = (".html", ".htm", ".xhtml", ".xml", ".rtf", ".pdf")
 _MARKUP_START = re.compile(r"\s*(?:<!doctype html|<html[\s>]|<\?xml |\{\\rtf|%PDF-)", re.IGNORECASE)
-_AS_IT_STANDS = "To read it as it stands, give it on standard input."
 
 # UTF-16 and binary files are full of these pairs, whereas text has a stray NUL at most.
 _CONTROL_PAIR = re.compile(rb"\0.?[\0-\x08]", re.DOTALL)
@@ -53,13 +45,12 @@ def checked_bytes(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
 def refuse_records(suffix: str, start: str) -> None:
     """`start` is the beginning of the file's text."""
     line = start.partition("\n")[0].rstrip()
-    if kind := _RECORDS.get(suffix):
-        shown = f" It starts {line[:100]!r}." if line else ""
-        remedy = f" {_AS_IT_STANDS}" if suffix in (".csv", ".tsv") else ""
-        raise BadFile(f"this is {kind}, so name the text's field with --field.{shown}{remedy}")
-    if line.startswith('{"') and _is_json(line):
+    is_json = line.startswith('{"') and _is_json(line)
+    if is_json or suffix in _RECORDS:
+        kind = "JSON Lines" if is_json else suffix[1:].upper()
         raise BadFile(
-            f"this is JSON Lines, so name the text's field with --field. It starts {line[:100]!r}."
+            f"this is {kind}, so name the text's field with --field. It starts {line[:100]!r}."
+            + " If it is only plain lines, give it on standard input." * (not is_json)
         )
 
 

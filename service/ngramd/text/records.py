@@ -17,7 +17,8 @@ from ngramd.text.tables import SEPARATORS, Table
 
 Record = dict[str, Any]
 
-JSON_LINES, PARQUET = ".jsonl", ".parquet"
+PARQUET = ".parquet"
+TABLES = (*SEPARATORS, PARQUET)  # A pipe, or a file with any other suffix, has JSON Lines.
 MAX_RECORD_BYTES = 4 * MAX_LINE_CHARACTERS
 MISSING: Any = object()
 
@@ -59,11 +60,6 @@ class Block:
         if records.problems and not skip_bad:
             raise records.problems[0]
         return records
-
-
-def record_format(suffix: str) -> str:
-    """The format that a name's suffix stands for. A pipe, or any other name, has JSON Lines."""
-    return suffix if suffix == PARQUET or suffix in SEPARATORS else JSON_LINES
 
 
 def table_blocks(

@@ -32,10 +32,8 @@ def rewrite_file(path: str, reading: Reading, rewrite: Rewrite) -> Iterator[byte
     """
     for file in open_files(path):
         with naming_file(Part(file.name)):
-            if file.suffix != PARQUET:
+            if file.suffix != PARQUET or reading.field is None:
                 yield from _rewrite_text_file(file, reading, rewrite)
-            elif reading.field is None:
-                refuse_records(file.suffix, "")
             else:
                 pieces = map(bytes.decode, parquet_lines(file, reading.field))
                 for batch in _json_changes(pieces, reading.field, rewrite, allow_null=True):

@@ -16,23 +16,12 @@ from ngramd.text.decoding import (
     whole_lines,
 )
 from ngramd.text.files import BLOCK_BYTES, InputFile, open_files
-from ngramd.text.listing import expand
 from ngramd.text.locations import display_name, file_size
 from ngramd.text.plain_text import checked_bytes, refuse_markup, refuse_records
 from ngramd.text.prose import split_lines
 from ngramd.text.prose_stream import sentence_batches
-from ngramd.text.records import (
-    JSON_LINES,
-    PARQUET,
-    Block,
-    Records,
-    json_blocks,
-    record_format,
-    table_blocks,
-)
+from ngramd.text.records import TABLES, Block, Records, json_blocks, table_blocks
 from ngramd.text.tokenizer import AS_GIVEN, Tokenizer
-
-__all__ = ["BLOCK_BYTES", "expand"]
 
 
 @dataclass(frozen=True)
@@ -59,7 +48,7 @@ class Reading:
         return self.jsonl if self.field is None else self.field
 
     def is_table(self, file: InputFile) -> bool:
-        return self.field is not None and record_format(file.suffix) != JSON_LINES
+        return self.field is not None and file.suffix in TABLES
 
 
 @dataclass(frozen=True)
@@ -99,8 +88,6 @@ def read_text(part: Part, reading: Reading, block_bytes: int = BLOCK_BYTES) -> I
                 for block in _record_blocks(file, chunks, reading, [reading.text_field]):
                     yield _as_lines(chain.from_iterable(map(split, block.parse().texts)))
                 continue
-            if file.suffix == PARQUET:
-                refuse_records(file.suffix, "")
             pieces = decode(checked_bytes(chunks, reading.encoding), reading.encoding)
             first = next(pieces)
             if not part.start:

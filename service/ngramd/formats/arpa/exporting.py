@@ -104,7 +104,7 @@ def _writing(output: str, force: bool) -> Iterator[BinaryIO]:
     destination.check()
     with reporting_full_disk(display_name(output)), scratch_folder(destination.folder) as staging:
         draft = new_path(staging)
-        with open_scratch(draft, "wb") as raw, compressed_as_named(raw, output, "w") as file:
+        with open_scratch(draft, "wb") as raw, compressed_as_named(raw, output) as file:
             yield file
         destination.publish(draft)
 
