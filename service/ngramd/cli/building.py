@@ -65,7 +65,7 @@ def train(output: str, base: str | None, as_json: bool, **settings: Any) -> None
 
 
 @click.command("import")
-@click.argument("source", metavar="FILE.arpa")
+@click.argument("source", metavar="FILE")
 @options.output("NAME.ngram", "The model to write.")
 @click.option(
     "--tokenizer",
@@ -80,6 +80,9 @@ def train(output: str, base: str | None, as_json: bool, **settings: Any) -> None
     help="How words are folded.  [default: keep for whitespace, else the file's case]",
 )
 @_language
+@click.option(
+    "--word-list", metavar="FILE", help="The words of a KenLM file that holds only their hashes."
+)
 @_space_token
 @options.encoding
 @options.memory
@@ -88,7 +91,7 @@ def train(output: str, base: str | None, as_json: bool, **settings: Any) -> None
 @options.progress
 @options.as_json
 def import_(source: str, output: str, as_json: bool, **settings: Any) -> None:
-    """Convert an ARPA file into a model."""
+    """Convert an ARPA, KenLM or Sphinx file into a model."""
     import ngramd
 
     announce(ngramd.import_model(source, output, **settings), output, as_json)

@@ -1,6 +1,8 @@
 """What the reader of a format is given, and what it gives: words, and a stream of n-grams."""
 
+import contextlib
 import math
+import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -23,14 +25,19 @@ _LN_10 = math.log(10)
 class ModelFile:
     path: str
     chunks: Iterator[bytes]  # all of it, decompressed
-    encoding: str
-    budget: Budget
+    cleanup: contextlib.ExitStack  # closed once the file has been read
+    encoding: str = "utf-8"
+    word_list: str | None = None  # for a file that holds only hashes of its words
+    budget: Budget = field(default_factory=lambda: Budget.within(None))
+    temp_dir: str = field(default_factory=tempfile.gettempdir)  # a local folder
+    progress: bool = False
     warnings: list[str] = field(default_factory=list)  # to which its reader adds
 
 
 class BackoffReader(ABC):
     """Making one reads the file's order and its words, which are in UTF-8."""
 
+    file: ModelFile
     order: int
     words: SymbolTable
 

@@ -1,15 +1,15 @@
 """Making a model from a file in another format, as one more source for the trainer's stages."""
 
 import dataclasses
-import itertools
 import logging
 import os
+import tempfile
 from collections.abc import Iterator
 
 import numpy as np
 
-from ngramd.formats.backoff import LOG_ROUNDING, LOG_ZERO, BackoffReader, ModelFile, payload_of_logs
-from ngramd.formats.table import HEAD_BYTES, recognise
+from ngramd.formats.backoff import LOG_ROUNDING, LOG_ZERO, BackoffReader, payload_of_logs
+from ngramd.formats.table import open_reader
 from ngramd.formats.words import SPACE_TOKEN, check_space_token, likeliest_case, model_word
 from ngramd.jit import kernel
 from ngramd.store.contents import ARPA, Header
@@ -17,9 +17,7 @@ from ngramd.store.names import PathName
 from ngramd.store.trie import stored_probability
 from ngramd.store.word_table import ABSENT, look_up
 from ngramd.text.decoding import find_encoding
-from ngramd.text.files import read_chunks
-from ngramd.text.locations import display_name, public_name
-from ngramd.text.sources import Part, naming_file
+from ngramd.text.locations import is_url, public_name
 from ngramd.text.tokenizer import AS_GIVEN, BOS, EOS, UNK, Tokenizer
 from ngramd.text.tokenizers.table import new_tokenizer
 from ngramd.training.destination import Destination
@@ -32,8 +30,6 @@ from ngramd.training.workers import Threads
 
 UNKNOWN_LOG10 = -100  # for a file without <unk>, as in KenLM
 
-_CHUNK_BYTES = 1 << 16  # Text is decoded within the processor's cache.
-
 _log = logging.getLogger(__name__)
 
 
@@ -44,6 +40,7 @@ def import_model(
     tokenizer: str = "whitespace",
     case: str | None = None,
     language: str | None = None,
+    word_list: PathName | None = None,
     space_token: str = SPACE_TOKEN,
     encoding: str = "utf-8",
     memory: int | str | None = None,
@@ -54,6 +51,7 @@ def import_model(
     """Convert a backoff model. `tokenizer` and `case` say how queries will be cut and folded.
 
     `case` defaults to "keep" for `whitespace`, and otherwise to the case of the file's words.
+    `word_list` names the words of a KenLM binary that holds only their hashes.
     """
     path, budget = os.fspath(source), Budget.within(memory)
     destination = Destination(output, force, temp_dir)
@@ -61,26 +59,25 @@ def import_model(
     chosen = new_tokenizer(tokenizer, case, language)
     check_space_token(space_token)
     find_encoding(encoding)
-    head, chunks = _peek(read_chunks(path, _CHUNK_BYTES))
-    file = ModelFile(path=path, chunks=chunks, encoding=encoding, budget=budget)
-    with naming_file(Part(path)):
-        imported = _Imported(recognise(head, display_name(path)).reader(file), space_token, file)
-        case = case or likeliest_case(imported.reader.words, chosen, space_token)
-        job = Job(ARPA, dataclasses.replace(chosen, case=case), imported.reader.order, budget)
-        provenance = {"inputs": [public_name(path)], "warnings": file.warnings}
+    folder = os.fspath(temp_dir or destination.folder)
+    with open_reader(
+        path,
+        encoding=encoding,
+        word_list=word_list and os.fspath(word_list),
+        budget=budget,
+        temp_dir=tempfile.gettempdir() if is_url(folder) else folder,
+        progress=progress,
+    ) as reader:
+        case = case or likeliest_case(reader.words, chosen, space_token)
+        job = Job(ARPA, dataclasses.replace(chosen, case=case), reader.order, budget)
+        sources, warnings = [_Imported(reader, space_token)], reader.file.warnings
+        del reader
+        provenance = {"inputs": [public_name(path)], "warnings": warnings}
         threads = Threads(budget.threads, progress)
-        header = build_model(job, [imported], destination, threads, provenance=provenance)
-    for warning in file.warnings:
+        header = build_model(job, sources, destination, threads, provenance=provenance)
+    for warning in warnings:
         _log.warning("%s: %s", public_name(path), warning)
     return header
-
-
-def _peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
-    """The start of a stream, which may be a pipe, and all of the stream."""
-    head = b""
-    while len(head) < HEAD_BYTES and (chunk := next(chunks, b"")):
-        head += chunk
-    return head, itertools.chain([head], chunks)
 
 
 class _Imported(Source):
@@ -88,8 +85,8 @@ class _Imported(Source):
 
     portable = False
 
-    def __init__(self, reader: BackoffReader, space_token: str, file: ModelFile) -> None:
-        self.reader, self._space_token, self._warnings = reader, space_token, file.warnings
+    def __init__(self, reader: BackoffReader, space_token: str) -> None:
+        self._reader, self._space_token, self._warnings = reader, space_token, reader.file.warnings
 
     def read(self, symbols: SymbolTable, tokenizer: Tokenizer) -> Iterator[StoredNgrams]:
         self._fold_words(symbols, tokenizer)
@@ -106,13 +103,14 @@ class _Imported(Source):
                 f"It has no {UNK}, so an unknown word has log10 probability {UNKNOWN_LOG10}."
             )
             yield StoredNgrams(ids=np.array([[unk]]), payloads=np.array([_unknown_payload()]))
-        for block in self.reader.ngrams():
+        for block in self._reader.ngrams():
             yield _without_impossible(eos, block) if block.ids.shape[1] == 1 else block
-        del self.reader  # Later stages need the memory.
+        self._reader.file.cleanup.close()
+        del self._reader  # Later stages need the memory and the disk.
 
     def _fold_words(self, symbols: SymbolTable, tokenizer: Tokenizer) -> None:
         """Probabilities cannot be merged, so nor can words. Each therefore keeps its id."""
-        clashes, unfolded = 0, self.reader.words
+        clashes, unfolded = 0, self._reader.words
         for spellings in unfolded.batches():
             words = [model_word(s.decode(), tokenizer, self._space_token) for s in spellings]
             cuts = AS_GIVEN.cut([words])

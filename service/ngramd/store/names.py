@@ -1,6 +1,7 @@
 """What a file's name says about the model in it."""
 
 import os
+from pathlib import PurePath
 
 from ngramd.errors import InvalidInput
 from ngramd.text.locations import is_compressed, plain_name, public_name
@@ -9,18 +10,23 @@ PathName = str | os.PathLike[str]
 
 MODEL_SUFFIX = ".ngram"
 
-_SERVED_SUFFIXES = (MODEL_SUFFIX, ".arpa")
+_ARPA_SUFFIXES = (".arpa", ".iarpa", ".lm")
+_BINARY_SUFFIXES = (".bin", ".binary", ".klm")
 
 
 def model_name(path: PathName) -> str | None:
     """The name under which a file is served, or None if it is not named as a model."""
     file = plain_name(os.fspath(path))
-    is_model = file.suffix.lower() in _SERVED_SUFFIXES and not file.name.startswith(".")
-    return file.stem if is_model else None
+    suffix, stem = file.suffix.lower(), PurePath(file.stem)
+    if suffix not in (MODEL_SUFFIX, ".arpa", *_BINARY_SUFFIXES) or file.name.startswith("."):
+        return None
+    # A binary is often named after the file that it was built from, as en.arpa.bin is.
+    is_doubled = suffix in _BINARY_SUFFIXES and stem.suffix.lower() in _ARPA_SUFFIXES
+    return stem.stem if is_doubled else stem.name
 
 
 def is_arpa(path: PathName) -> bool:
-    return plain_name(os.fspath(path)).suffix.lower() in (".arpa", ".iarpa", ".lm")
+    return plain_name(os.fspath(path)).suffix.lower() in _ARPA_SUFFIXES
 
 
 def check_model_output(output: PathName) -> None:

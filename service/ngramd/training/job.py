@@ -15,6 +15,7 @@ LEAST_MEMORY = 400 * MEGABYTE
 
 _INTERPRETER_BYTES = 250 * MEGABYTE  # Python, Numba and the compiled kernels
 _THREAD_BYTES = 100 * MEGABYTE
+_BATCH_BYTES = 40 * MEGABYTE
 _BYTES_PER_SPELLING = 280
 _SORT_BYTES_PER_ROW = 16
 _MOST_ROWS = 1 << 23  # more would only miss the processor's cache more often
@@ -58,6 +59,13 @@ class Budget:
                 f"The text has over {spellings:,} different words, and they must all fit in "
                 f"memory: raise --memory above {2 * needed // MEGABYTE}M."
             )
+
+    def check_room(self, held: int, words: int, job: str) -> None:
+        """For a job that must hold some bytes at once, besides a vocabulary and its threads."""
+        needed = _INTERPRETER_BYTES + held + words * _BYTES_PER_SPELLING
+        if needed + self.threads * _BATCH_BYTES > self.memory:
+            enough = needed + available_cores() * _BATCH_BYTES
+            raise OutOfRoom(f"{job} needs more memory: give --memory {-(-enough // MEGABYTE)}M.")
 
 
 @dataclass(frozen=True)

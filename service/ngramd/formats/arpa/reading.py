@@ -17,7 +17,7 @@ Parsed = TypeVar("Parsed")
 
 class ArpaReader(BackoffReader):
     def __init__(self, file: ModelFile) -> None:
-        self._file, self._sections = file, Sections(file.chunks, file.encoding)
+        self.file, self._sections = file, Sections(file.chunks, file.encoding)
         self.order, self.words = len(self._sections.counts), SymbolTable()
         self._unigrams = []
         for entries in self._section(1, lambda entries: entries):
@@ -37,7 +37,7 @@ class ArpaReader(BackoffReader):
             return entries, finish(entries)
 
         count, has_backoffs = 0, False
-        threads = min(self._file.budget.threads, STREAM_THREADS)
+        threads = min(self.file.budget.threads, STREAM_THREADS)
         try:
             for entries, parsed in map_in_order(parse, self._sections.section(n), threads):
                 count += len(entries.payloads)
@@ -49,7 +49,7 @@ class ArpaReader(BackoffReader):
             raise
         self._sections.check_count(n, count)
         if has_backoffs and n == self.order:
-            self._file.warnings.append(
+            self.file.warnings.append(
                 f"Its {n}-grams have backoff weights, which the top order cannot use. They are "
                 "ignored; the model may have been cut down from a higher order."
             )
