@@ -1,15 +1,17 @@
-"""Feed mutated ARPA, count and model files to their readers, with Numba's bounds checks on.
+"""Feed mutated count files and models of every format to their readers, with bounds checks on.
 
     python -m benchmarks.fuzzing.readers SECONDS [--readers NAME...] [--seed N]
 
 SECONDS is for each reader. A file must be refused with an NgramdError, or give a model that
 answers. Any other is a finding, and is kept in the --findings folder. `model` changes any bytes
 of a model file; `description` changes its JSON or its levels, and then mends the checksum.
+`kenlm` needs `build_binary` on the PATH.
 """
 
 import argparse
 import copy
 import gzip
+import itertools
 import json
 import logging
 import os
@@ -28,6 +30,7 @@ import numpy as np
 import xxhash
 
 import ngramd
+from tests.formats.binaries import LAYOUTS, WORDS, build_binary, build_sphinx, random_arpa
 
 SENTENCES = ["owls hunt mice", "owls hunt voles at night", "möss nap", "owls nap <unk>"]
 COUNT_FILES = [
@@ -64,6 +67,7 @@ VALUES = [
     ),
     *("", "text", "counts", "arpa", "characters", "upper", "stored", "katz", {"katz": None}),
 ]
+BINARIES = ["kenlm", "sphinx"]
 PRELUDE = struct.Struct("<8sQQQ16s")
 
 
@@ -88,6 +92,39 @@ def mutate(content, choose):
                 parts[here] = choose.choice(FRAGMENTS)
         content = b"".join(parts)
     return content
+
+
+def mutate_binary(content, choose):
+    """Change a few bits or numbers. Most of a Sphinx file is a table of values, and is spared."""
+    content = bytearray(content)
+    for _ in range(choose.choice([1, 1, 1, 2, 4])):
+        places = range(len(content))
+        here, there = (
+            choose.choice(choose.choice([places[:160], *[places[-8000:]] * 4])) for _ in "ab"
+        )
+        size = choose.choice([1, 4, 8, 12, 16, 200])
+        match choose.randrange(6):
+            case 0:
+                content[here] ^= 1 << choose.randrange(8)
+            case 1:
+                content[here] = (content[here] + choose.choice([-1, 1])) % 256
+            case 2:
+                content[here : here + size] = choose.choice([b"\0", b"\xff", b"\x7f"]) * size
+            case 3:
+                content[here : here + size] = choose.randbytes(size)
+            case 4:
+                content[here : here + size] = content[there : there + size]
+            case _:
+                del content[here + 1 : here + 1 + size]
+    return bytes(content)
+
+
+def binary_samples(name, folder):
+    models = [random_arpa(order, pruned=order == 4, sentences=20) for order in (2, 3, 4)]
+    if name == "sphinx":
+        return [build_sphinx(folder, arpa).read_bytes() for arpa in models]
+    options = itertools.product(models, LAYOUTS, [[], ["-v"]])
+    return [build_binary(folder, arpa, kind, *flags).read_bytes() for arpa, kind, flags in options]
 
 
 def rewritten(content, change):
@@ -147,18 +184,22 @@ def question(model, folder):
         raise AssertionError("its export cannot be imported") from error
 
 
-def readers(folder):
+def readers(names, folder):
     """For each reader, its sound files and how it is called."""
     model = ngramd.train(SENTENCES, output=folder / "sound.ngram", order=3)
     model.export(folder / "sound.arpa")
     model.tune(SENTENCES[:2], output=folder / "tuned.ngram")
     ngramd.import_arpa(folder / "sound.arpa", folder / "stored.ngram")
     models = [(folder / f"{name}.ngram").read_bytes() for name in ("sound", "tuned", "stored")]
+    (folder / "words.txt").write_text("\n".join(WORDS), "utf-8")
+
+    def import_(path):
+        options = {"word_list": folder / "words.txt", "force": True}
+        return ngramd.import_model(path, folder / "imported.ngram", **options)
+
     return {
-        "arpa": (
-            [(folder / "sound.arpa").read_bytes()],
-            lambda path: ngramd.import_arpa(path, folder / "imported.ngram", force=True),
-        ),
+        **{name: (binary_samples(name, folder), import_) for name in BINARIES if name in names},
+        "arpa": ([(folder / "sound.arpa").read_bytes()], import_),
         "counts": (COUNT_FILES, lambda path: ngramd.train(files=path, counts=True)),
         "model": (models, ngramd.load),
         "description": (models, ngramd.load),
@@ -173,6 +214,7 @@ def fuzz(name, samples, read, seconds, choose, folder, findings):
     while time.monotonic() < deadline:
         sample, packed = choose.choice(samples), name != "description" and choose.random() < 0.05
         change = mutate_description if name == "description" else mutate
+        change = mutate_binary if name in BINARIES else change
         content = change(gzip.compress(sample, mtime=0) if packed else sample, choose)
         path = folder / ("input.gz" if packed else "input")
         path.unlink(missing_ok=True)  # an earlier model may still map it
@@ -195,7 +237,7 @@ def fuzz(name, samples, read, seconds, choose, folder, findings):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("seconds", type=float)
-    names = ["arpa", "counts", "model", "description"]
+    names = ["arpa", *BINARIES, "counts", "model", "description"]
     parser.add_argument("--readers", nargs="+", choices=names, default=names)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--findings", type=Path, default=Path("fuzz-findings"))
@@ -206,7 +248,7 @@ def main():
     choose, found = random.Random(given.seed), 0
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        cases = readers(folder)
+        cases = readers(given.readers, folder)
         for reader in given.readers:
             found += fuzz(reader, *cases[reader], given.seconds, choose, folder, given.findings)
     sys.exit(found > 0)
