@@ -6,7 +6,7 @@ from ngramd.model.language_model import LanguageModel
 from ngramd.model.making import import_arpa, import_model, load, train
 from ngramd.model.mixture import Mixture, mix
 from ngramd.model.single import Model
-from ngramd.store.names import is_arpa, model_name
+from ngramd.store.names import model_name
 
 __all__ = [
     "LanguageModel",
@@ -16,7 +16,6 @@ __all__ = [
     "filter_records",
     "import_arpa",
     "import_model",
-    "is_arpa",
     "load",
     "mix",
     "model_name",
