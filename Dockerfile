@@ -14,11 +14,11 @@ COPY pyproject.toml README.md LICENSE ./
 COPY service service
 RUN pip --python /opt/ngramd/venv install --no-cache-dir --no-compile --no-deps . \
     && pip --python /opt/ngramd/venv check
-# Make all that a first start would: kernels, the starter, its spelling index, and bytecode (the
+# Make all that a first start would: kernels, the starter, its spelling indexes, and bytecode (the
 # standard library's too, which the base image lacks).
 RUN export NUMBA_CPU_FEATURES= PYTHONPYCACHEPREFIX=/opt/ngramd/bytecode; \
     warm_up() { NUMBA_CPU_NAME=$1 NGRAMD_CACHE_DIR=/opt/ngramd/cache/$1 python -c "\
-import ngramd.cli.main, ngramd.web.server; \
+import ngramd.cli.main, ngramd.web.server.main; \
 from ngramd import load, starter, warmup; \
 warmup.compile_kernels(); $2"; }; \
     if ld.so --help | grep -q "$FAST_CPU (supported"; then warm_up "$FAST_CPU"; fi & \
@@ -47,12 +47,15 @@ service = http.client.HTTPConnection('127.0.0.1', os.environ['NGRAMD_PORT']); \
 service.request('GET', '/readyz'); \
 sys.exit(service.getresponse().status != 200)"]
 # The volume may be empty or an older image's, so each start links this image's files into it:
-# the generic ones, then over them the kernels that suit this processor.
+# the generic ones, then over them the kernels that suit this processor. A volume keeps the owners
+# of its files, so each user has a folder of its own there.
 ENTRYPOINT ["sh", "-ec", "\
 cpu=generic; \
 if [ -d /opt/ngramd/cache/$FAST_CPU ] && ld.so --help | grep -q \"$FAST_CPU (supported\"; \
 then cpu=$FAST_CPU; fi; \
 export NUMBA_CPU_FEATURES= NUMBA_CPU_NAME=${NUMBA_CPU_NAME:-$cpu}; \
+export NGRAMD_CACHE_DIR=\"$NGRAMD_CACHE_DIR/$(id -u)\"; \
+mkdir -p \"$NGRAMD_CACHE_DIR\"; \
 for kind in generic $NUMBA_CPU_NAME; do \
 if [ -d /opt/ngramd/cache/$kind ]; \
 then cp -R --symbolic-link --force /opt/ngramd/cache/$kind/. \"$NGRAMD_CACHE_DIR\"; fi; \

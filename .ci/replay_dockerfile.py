@@ -24,6 +24,8 @@ sys.path.insert(0, str(PROJECT))
 from tests.servers import HOST, free_port, run_redis, run_server, wait_until  # noqa: E402
 from tests.web.corpora import ARPA  # noqa: E402
 
+KERNELS, INDEXES = "kernels/**/*", "derived/*/*.index"
+
 _started = time.monotonic()
 
 
@@ -89,11 +91,12 @@ class Container:
             yield server
         check(server.process.returncode == 0, "SIGTERM stops the service cleanly")
 
-    def own_files(self, *folders):
+    def own_files(self, pattern):
         """The files that the container made, as opposed to its links into the image."""
-        paths = [path for folder in folders for path in (self.cache / folder).rglob("*")]
-        files = [path for path in paths if not path.is_symlink() and path.is_file()]
-        return [path for path in files if path.suffix != ".lock"]
+        folder = self.cache / self.image.user.partition(":")[0]
+        if not any(path.is_symlink() for path in folder.glob("kernels/**/*")):
+            raise ReplayError(f"the image's kernels are not linked into {folder}")
+        return [path for path in folder.glob(pattern) if path.is_file() and not path.is_symlink()]
 
 
 def check_start(container, server, occasion, processor):
@@ -102,14 +105,16 @@ def check_start(container, server, occasion, processor):
     check(container.succeeds(container.image.health_check), f"{occasion}: healthy")
     answer = server.post("/v1/correct", {"texts": ["We shuold act."], "model": "starter"}).json()
     check(answer["results"][0]["text"] == "We should act.", f"{occasion}: the starter corrects")
-    made = [path.name for path in container.own_files("kernels", "starter", "spelling")]
+    patterns = KERNELS, "derived/*/starter.ngram", INDEXES
+    made = [path.name for pattern in patterns for path in container.own_files(pattern)]
     check(not made, f"{occasion}: nothing is compiled, trained or indexed {made or ''}")
 
     (container.models / "speech.arpa").write_text(ARPA)
     wait_until(lambda: server.answers("/v1/models/speech"))
-    check(not container.own_files("kernels"), f"{occasion}: ARPA needs no compilation")
+    wait_until(lambda: container.own_files(INDEXES))
+    check(not container.own_files(KERNELS), f"{occasion}: ARPA needs no compilation")
     (container.models / "speech.arpa").unlink()
-    wait_until(lambda: not container.own_files("spelling"))
+    wait_until(lambda: not container.own_files(INDEXES))
 
 
 def check_first_start(container, redis):
@@ -130,7 +135,7 @@ def check_upgrade(container):
     for link in links:
         link.unlink()
         link.write_bytes(b"from an older image")
-    (container.cache / "spelling" / "older.index").symlink_to("/opt/ngramd/cache/gone")
+    links[0].with_name("older").symlink_to("/opt/ngramd/cache/gone")
     container.env["GLIBC_TUNABLES"] = "glibc.cpu.hwcaps=-AVX2"  # hides AVX2 from the entry point
     with container.serving() as server:
         check_start(container, server, "older volume and processor", "generic")
@@ -140,7 +145,13 @@ def check_upgrade(container):
         check(container.succeeds(container.image.entrypoint + train), "other commands run too")
         shutil.copy(container.cache / "owls.ngram", container.models)
         check(wait_until(lambda: server.answers("/v1/models/owls")), "an added model is served")
-        check(not container.own_files("kernels"), "neither needed compilation")
+        check(not container.own_files(KERNELS), "neither needed compilation")
+
+
+def check_other_user(container):
+    container.image.user = "10002:10002"
+    with container.serving() as server:
+        check(server.answers("/v1/models/owls"), "another user starts on the same volume")
 
 
 def main():
@@ -155,6 +166,7 @@ def main():
         container = Container(image, service, redis, Path(folder))
         check_first_start(container, redis)
         check_upgrade(container)
+        check_other_user(container)
 
 
 if __name__ == "__main__":

@@ -94,6 +94,18 @@ class Server:
         return psutil.Process(self.process.pid).children()
 
 
+def connect(server, start=b""):
+    client = socket.create_connection((HOST, server.port), timeout=20)
+    client.sendall(start)
+    return client
+
+
+def read_answer(client):
+    response = http.client.HTTPResponse(client)
+    response.begin()
+    return json.loads(response.read())
+
+
 @contextlib.contextmanager
 def run_server(command, port, *, ready, env=None, cwd=None):
     """Run a command that serves HTTP on `port`, and yield once the path `ready` gives 200."""

@@ -36,7 +36,7 @@ from benchmarks.load.mixed_load import (
     serving_afresh,
 )
 from ngramd.warmup import compile_kernels
-from ngramd.web.worker import TRIM_SECONDS
+from ngramd.web.server.worker import TRIM_SECONDS
 from tests.corpora import zipf_corpus
 from tests.servers import HOST, run_redis, wait_until
 

@@ -23,7 +23,7 @@ from ngramd.pacing import wait_for
 
 Opened = TypeVar("Opened")
 
-DEFAULT_MAX_BYTES = 4 << 30
+DEFAULT_MAX_BYTES = 10 << 30
 
 _DAY = 24 * 3600
 _LIFETIME_SECONDS = 30 * _DAY
@@ -208,7 +208,8 @@ def _locking_files(entry: Path) -> Iterator[None]:
     """Hold the locks of an entry's files, or raise BlockingIOError if one is in use."""
     with contextlib.ExitStack() as locks:
         for path in entry.iterdir():
-            if path.is_file() and not path.is_symlink():  # The image's own files are linked in.
-                file = locks.enter_context(path.open("rb+"))
+            if path.is_file():
+                # NFS locks only a file that is open for writing. An image's files are read-only.
+                file = locks.enter_context(path.open("rb+" if os.access(path, os.W_OK) else "rb"))
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         yield

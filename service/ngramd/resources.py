@@ -1,8 +1,10 @@
-"""What this machine or container lets us use: cores and memory."""
+"""What this machine or container lets us use: cores, memory and open files."""
 
 import ctypes
 import math
 import os
+import resource
+import sys
 from pathlib import Path
 
 import psutil
@@ -24,6 +26,12 @@ def available_memory(cgroup: Path = _CGROUP) -> int:
     """The machine's memory in bytes, or the container's limit if that is lower."""
     limits = _numbers(cgroup, "memory.max", "memory/memory.limit_in_bytes")
     return min([psutil.virtual_memory().total, *limits])
+
+
+def spare_files() -> int:
+    """How many more files this process may open."""
+    limit, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    return (sys.maxsize if limit == resource.RLIM_INFINITY else limit) - psutil.Process().num_fds()
 
 
 def return_free_memory() -> None:

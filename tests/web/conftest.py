@@ -47,6 +47,7 @@ def guarded(models, cache):
         "API_KEYS": f"another-key,{KEY}",
         "CORS_ORIGINS": ORIGIN,
         "CLIENT_TIMEOUT": 1,
+        "KEEP_ALIVE": 1,
         "MAX_BODY_BYTES": 1000,
         "MAX_STREAM_BYTES": 2000,
         "MAX_NESTING": 6,

@@ -16,8 +16,7 @@ def redis():
 
 
 @pytest.fixture
-def metrics(tmp_path, monkeypatch):
-    monkeypatch.setenv("PROMETHEUS_MULTIPROC_DIR", str(tmp_path))  # so that it is restored
+def metrics(tmp_path):
     return Metrics(tmp_path)
 
 
@@ -95,7 +94,8 @@ def test_a_cold_worker_gets_a_warm_answer(models, cache, server):
         return metric(cached.get("/metrics").body, "cache_lookups_total", layer=layer, result="hit")
 
     with run_redis() as redis:
-        redis.client.acl_setuser("ngramd", True, passwords="+hush", keys="*", commands=["+@all"])
+        rights = {"keys": "ngramd:*", "commands": ["+@read", "+@write"]}
+        redis.client.acl_setuser("ngramd", True, passwords="+hush", **rights)
         url = redis.url.replace("//", "//ngramd:hush@")
         with run_ngramd("--redis-url", url, models=models, env=cache) as cached:
             wait_until(lambda: "redis connected" in cached.log())

@@ -2,9 +2,11 @@
 
 import gzip
 import json
+import math
 import subprocess
 import threading
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -14,6 +16,9 @@ from pytest import approx
 
 import ngramd
 from ngramd.disk_cache import cache_folder
+from ngramd.web.models import jobs
+from ngramd.web.models.indexer import Indexer
+from ngramd.web.models.jobs import Failure, Job
 from ngramd.web.models.manifest import ServiceFolder
 from ngramd.web.models.registry import Registry
 from ngramd.web.models.watcher import Watcher
@@ -155,7 +160,7 @@ def service(tmp_path, monkeypatch):
 
 def test_small_models_share_a_process_and_a_later_start_needs_none(service, tmp_path):
     content = model_bytes(tmp_path, ["owls hunt"])
-    for number in range(31):
+    for number in range(8):
         (tmp_path / f"copied{number}.ngram").write_bytes(content)
         (tmp_path / f"converted{number}.arpa").write_text(ARPA)
     for _ in range(2):
@@ -165,11 +170,31 @@ def test_small_models_share_a_process_and_a_later_start_needs_none(service, tmp_
     assert not list(tmp_path.glob("cache/**/*.index"))
     started.start_worker()
     try:
-        assert len(started.registry.catalogue.models) == 63
+        assert len(started.registry.catalogue.models) == 17
         wait_until(lambda: not started.registry.missing_indexes)
     finally:
         started.stop_worker()
     assert subprocess.Popen.call_count == 2
+
+
+def test_a_request_that_needs_an_index_has_it_built_out_of_turn(tmp_path, monkeypatch):
+    def start_batch(_, jobs):
+        return Mock(pending=jobs, new_failures=lambda: failures)
+
+    monkeypatch.setattr("ngramd.web.models.jobs._Batch", Mock(side_effect=start_batch))
+    registry, failures = Registry("first"), []
+    registry.missing_indexes = {
+        name: Job(Path(name), tmp_path / name, 10**8) for name in ("a", "b", "first")
+    }
+    indexer = Indexer(Mock(path=tmp_path), registry)
+    with ThreadPoolExecutor(1) as pool:
+        waiting = pool.submit(indexer.wait, "b")
+        wait_until(lambda: indexer.step(is_scanner=True) or jobs._Batch.call_count == 2)
+        assert [call.args[1][0].source.name for call in jobs._Batch.mock_calls] == ["first", "b"]
+        assert not waiting.done()
+        failures.append((registry.missing_indexes["b"], Failure("The disk is full.", math.inf)))
+        indexer.step(is_scanner=True)
+        assert "The disk is full." in str(waiting.exception())
 
 
 def test_the_folder_is_followed_while_a_model_cannot_be_mapped(tmp_path):

@@ -1,7 +1,6 @@
 """Start-up, slow clients, shutdown, metrics and logs."""
 
 import contextlib
-import http.client
 import json
 import socket
 import subprocess
@@ -13,25 +12,12 @@ from pathlib import Path
 
 import pytest
 
-from ngramd.web.api.endpoints import ENDPOINTS
-from ngramd.web.server import _answering_probes
-from ngramd.web.worker import MAX_CONNECTIONS
-from tests.servers import HOST, free_port, run_ngramd, suspend, wait_until
+from ngramd.web.api.examples import EXAMPLES
+from ngramd.web.server.main import _answering_probes
+from tests.servers import HOST, connect, free_port, read_answer, run_ngramd, suspend, wait_until
 from tests.web.corpora import ARPA, ask, metric, refusal
 
 HEAD = b"POST /v1/perplexity?model=abc HTTP/1.1\r\nHost: x\r\nContent-Type: text/plain\r\n"
-
-
-def connect(server, start=b""):
-    client = socket.create_connection((HOST, server.port), timeout=20)
-    client.sendall(start)
-    return client
-
-
-def read_answer(client):
-    response = http.client.HTTPResponse(client)
-    response.begin()
-    return json.loads(response.read())
 
 
 def records(server):
@@ -47,13 +33,6 @@ def test_slow_clients_starve_nobody(server):
         for client in clients[2::3]:
             client.sendall(b" b")
             assert read_answer(client)["tokens"] == 3
-
-
-def test_a_crowd_of_idle_connections_shuts_nobody_out(guarded):
-    with contextlib.ExitStack() as stack:
-        crowd = [stack.enter_context(connect(guarded)) for _ in range(MAX_CONNECTIONS)]
-        assert guarded.get("/healthz").status == 200
-        assert crowd[0].recv(1) == b""
 
 
 def test_connections_are_kept_and_may_be_pipelined(server):
@@ -148,11 +127,11 @@ def test_a_worker_from_start_to_stop(models, cache, server):
         # Numba reports each kernel that it loads or compiles.
         at_ready = own.log().count("[cache]")
         mixture = [{"name": "abc", "weight": 0.5}, {"name": "stored", "weight": 0.5}]
-        for endpoint in ENDPOINTS:
+        for endpoint, example in EXAMPLES.items():
             for model in ("owls", "chinese", "stored"):
-                ask(own, endpoint.name, model=model, **endpoint.example)
-            if "texts" not in endpoint.example:  # those would build the mixture's spelling index
-                ask(own, endpoint.name, model=mixture, **endpoint.example)
+                ask(own, endpoint, model=model, **example)
+            if "texts" not in example:  # those would build the mixture's spelling index
+                ask(own, endpoint, model=mixture, **example)
         for smoothing in own.get("/v1/models/owls").json()["smoothings"]:
             ask(own, "score", sentences=["å zz"], smoothing=smoothing, oov_penalty=1, detail=True)
             ask(own, "next", k=None, prefix="å", smoothing=smoothing)

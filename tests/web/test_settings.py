@@ -13,7 +13,7 @@ def start(monkeypatch):
 
     def run(*options, **variables):
         started = []
-        monkeypatch.setattr("ngramd.web.server.serve", started.append)
+        monkeypatch.setattr("ngramd.web.server.main.serve", started.append)
         result = CliRunner().invoke(serve, options, env=variables)
         return started[0] if started else result.output
 

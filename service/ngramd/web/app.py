@@ -6,6 +6,7 @@ from werkzeug.routing import MapAdapter
 from ngramd.web import routing
 from ngramd.web.observer import Observer
 from ngramd.web.service import Service
+from ngramd.web.sharing.middleware import Paced
 
 
 class _App(flask.Flask):
@@ -21,7 +22,9 @@ class _App(flask.Flask):
         return MapAdapter(self.url_map, "", "/", "", "http", request.path, request.method)
 
 
-def create_app(service: Service) -> Observer:
+def build_app(service: Service) -> flask.Flask:
     app = _App()
     routing.register(app, service)
-    return Observer(app, service.metrics, service.settings.access_log)
+    paced = Paced(app.wsgi_app, service.settings, service.scheduler)
+    app.wsgi_app = Observer(paced, service.metrics, service.settings.access_log)  # type: ignore[method-assign]
+    return app

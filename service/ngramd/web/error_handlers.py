@@ -10,7 +10,7 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from ngramd.errors import InvalidInput, NgramdError
 from ngramd.web.api.responses import JsonResponse
-from ngramd.web.errors import Refusal, error_body
+from ngramd.web.errors import RETRY_AFTER, Refusal, error_body
 from ngramd.web.logs import log_fault
 from ngramd.web.observer import REQUEST_ID
 
@@ -46,7 +46,10 @@ def _expected_failure(error: NgramdError) -> flask.Response:
     if not isinstance(error, Refusal | InvalidInput):  # the machine's fault, such as a full disk
         return _error(HTTPStatus.SERVICE_UNAVAILABLE, str(error))
     status = error.status if isinstance(error, Refusal) else HTTPStatus.UNPROCESSABLE_ENTITY
-    return _error(status, str(error), {error.field: [str(error)]} if error.field else None)
+    response = _error(status, str(error), {error.field: [str(error)]} if error.field else None)
+    if isinstance(error, Refusal) and not error.retry:
+        response.headers.remove("Retry-After")
+    return response
 
 
 def _http_error(error: HTTPException) -> flask.Response:
@@ -72,5 +75,5 @@ def _error(status: int, message: str, errors: dict[str, list[str]] | None = None
     if status == HTTPStatus.UNAUTHORIZED:
         response.headers["WWW-Authenticate"] = "Bearer"
     elif status == HTTPStatus.SERVICE_UNAVAILABLE:
-        response.headers["Retry-After"] = "2"
+        response.headers.add(*RETRY_AFTER)
     return response

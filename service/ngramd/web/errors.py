@@ -8,14 +8,22 @@ import orjson
 from ngramd.errors import InvalidInput, NgramdError
 from ngramd.web.settings import Limits, option_name
 
+RETRY_AFTER = ("Retry-After", "2")
+
 
 class Refusal(NgramdError):
-    """A request that gets another status than the 422 of InvalidInput."""
+    """A request that gets another status than the 422 of InvalidInput.
 
-    def __init__(self, status: HTTPStatus, message: str, field: str | None = None) -> None:
+    A 503 invites the client to try again, unless `retry` says that the same request would fail.
+    """
+
+    def __init__(
+        self, status: HTTPStatus, message: str, field: str | None = None, retry: bool = True
+    ) -> None:
         super().__init__(message)
         self.status = status
         self.field = field
+        self.retry = retry
 
 
 def error_body(code: int, message: str, errors: Mapping[str, list[str]] | None = None) -> bytes:

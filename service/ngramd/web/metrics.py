@@ -1,89 +1,91 @@
-"""Prometheus metrics. Each process writes its own mapped files, and a scrape sums them."""
+"""Prometheus metrics. Each process counts for itself, and a scrape sums over them."""
 
-import functools
-import os
-from collections.abc import Callable
+import bisect
+import itertools
+from collections import Counter
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Literal
 
-from prometheus_client import (
-    CollectorRegistry,
-    Counter,
-    Gauge,
-    Histogram,
-    generate_latest,
-    multiprocess,
-    values,
-)
-from prometheus_client.core import GaugeMetricFamily
+import psutil
+from prometheus_client import Metric, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
+from prometheus_client.utils import floatToGoString
 
-_LATENCY_BUCKETS = (0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10)
+from ngramd.web.shared_counts import Counts, SharedCounts
+
+_COUNTERS = {
+    "requests": ("Requests answered.", ["route", "status"]),
+    "tokens": ("Tokens scored.", ["model"]),
+    "unknown_tokens": ("Scored tokens not in the model.", ["model"]),
+    "cache_lookups": ("Cache lookups.", ["layer", "result"]),
+    "redis_errors": ("Failed Redis calls.", ["kind"]),
+}
+_BOUNDS = (0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10, float("inf"))
+_BUCKETS = [floatToGoString(bound) for bound in _BOUNDS]  # type: ignore[no-untyped-call]
 
 
 class Metrics:
     def __init__(self, folder: Path, count_models: Callable[[], dict[str, int]] = dict) -> None:
+        self.counts = SharedCounts(folder)
         self._count_models = count_models
-        folder.mkdir(exist_ok=True)
-        self._folder = str(folder)
-        # The client library picks its storage on import, before this folder is known.
-        os.environ["PROMETHEUS_MULTIPROC_DIR"] = self._folder
-        values.ValueClass = values.get_value_class()  # type: ignore[no-untyped-call]
-        self._requests = _counter("requests", "Requests answered.", "route", "status")
-        self._tokens = _counter("tokens", "Tokens scored.", "model")
-        self._unknown_tokens = _counter(
-            "unknown_tokens", "Scored tokens not in the model.", "model"
-        )
-        self._lookups = _counter("cache_lookups", "Cache lookups.", "layer", "result")
-        self._redis_errors = _counter("redis_errors", "Failed Redis calls.", "kind")
-        self._latency = functools.cache(
-            Histogram(
-                "ngramd_request_duration_seconds",
-                "Time from a request's headers to its answer.",
-                ["route"],
-                buckets=_LATENCY_BUCKETS,
-                registry=None,
-            ).labels
-        )
 
     def count_request(self, route: str, status: str, seconds: float) -> None:
-        self._requests(route, status).inc()
-        self._latency(route).observe(seconds)
+        """This also publishes whatever else the request has counted."""
+        counts = self.counts
+        with counts.lock:
+            counts.own["requests", route, status] += 1
+            counts.own["bucket", route, _BUCKETS[bisect.bisect_left(_BOUNDS, seconds)]] += 1
+            counts.own["seconds", route] += seconds
+        counts.publish()
 
     def count_tokens(self, model: str, tokens: int, unknown: int) -> None:
-        self._tokens(model).inc(tokens)
-        self._unknown_tokens(model).inc(unknown)
+        with self.counts.lock:
+            self.counts.own["tokens", model] += tokens
+            self.counts.own["unknown_tokens", model] += unknown
 
     def count_lookup(self, layer: str, hit: bool) -> None:
-        self._lookups(layer, "hit" if hit else "miss").inc()
+        with self.counts.lock:
+            self.counts.own["cache_lookups", layer, "hit" if hit else "miss"] += 1
 
     def count_redis_error(self, kind: str) -> None:
-        self._redis_errors(kind).inc()
+        with self.counts.lock:
+            self.counts.own["redis_errors", kind] += 1
 
-    @functools.cached_property
-    def redis_up(self) -> Gauge:
-        return _gauge("redis_up", "1 if every worker reaches Redis.", "livemin")
-
-    def forget_worker(self, pid: int) -> None:
-        """Drop a dead worker's gauges. Its counts stay in the sums."""
-        multiprocess.mark_process_dead(pid, self._folder)  # type: ignore[no-untyped-call]
+    def set_redis_up(self, is_up: bool) -> None:
+        with self.counts.lock:
+            self.counts.own["redis_up",] = is_up
+        self.counts.publish()
 
     def render(self) -> bytes:
-        registry = CollectorRegistry()
-        multiprocess.MultiProcessCollector(registry, self._folder)  # type: ignore[no-untyped-call]
-        registry.register(self)
-        return generate_latest(registry)
+        return generate_latest(self)
 
-    def collect(self) -> list[GaugeMetricFamily]:
+    def collect(self) -> Iterator[Metric]:
+        totals: Counts = Counter()  # type: ignore[assignment]
+        redis_states = []
+        for pid, counts in self.counts.of_each_process():
+            if (state := counts.pop(("redis_up",), None)) is not None and psutil.pid_exists(pid):
+                redis_states.append(state)
+            totals.update(counts)
+        for name, (summary, labels) in _COUNTERS.items():
+            counter = CounterMetricFamily(f"ngramd_{name}", summary, labels=labels)
+            for series in sorted(series for series in totals if series[0] == name):
+                counter.add_metric(series[1:], totals[series])
+            yield counter
+        yield _durations(totals)
+        if redis_states:
+            summary = "1 if every worker reaches Redis."
+            yield GaugeMetricFamily("ngramd_redis_up", summary, min(redis_states))
         models = GaugeMetricFamily("ngramd_models", "Models by state.", labels=["state"])
-        for state, count in self._count_models().items():
-            models.add_metric([state], count)
-        return [models]
+        for label, count in self._count_models().items():
+            models.add_metric([label], count)
+        yield models
 
 
-def _counter(name: str, summary: str, *labels: str) -> Callable[..., Counter]:
-    """Looks up a series by its labels. Doing that anew costs more than counting."""
-    return functools.cache(Counter(f"ngramd_{name}", summary, labels, registry=None).labels)
-
-
-def _gauge(name: str, summary: str, mode: Literal["livemin", "livemax"], *labels: str) -> Gauge:
-    return Gauge(f"ngramd_{name}", summary, labels, registry=None, multiprocess_mode=mode)
+def _durations(totals: Counts) -> Metric:
+    summary = "Time from a request's headers to its answer."
+    histogram = HistogramMetricFamily("ngramd_request_duration_seconds", summary, labels=["route"])
+    for route in sorted(series[1] for series in totals if series[0] == "seconds"):
+        at_most = itertools.accumulate(totals["bucket", route, bucket] for bucket in _BUCKETS)
+        buckets = list(zip(_BUCKETS, at_most, strict=True))
+        histogram.add_metric([route], buckets, totals["seconds", route])
+    return histogram

@@ -5,9 +5,8 @@ import re
 import time
 from collections.abc import Iterable
 from typing import Any
-from wsgiref.types import StartResponse, WSGIEnvironment
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-import flask
 from werkzeug.routing import Rule
 from werkzeug.wsgi import ClosingIterator
 
@@ -24,8 +23,8 @@ _PROBES = frozenset(("/healthz", "/readyz", "/metrics"))
 class Observer:
     """WSGI middleware, which costs less than Flask's hooks before and after a request."""
 
-    def __init__(self, app: flask.Flask, metrics: Metrics, access_log: bool) -> None:
-        self.app = app
+    def __init__(self, app: WSGIApplication, metrics: Metrics, access_log: bool) -> None:
+        self._app = app
         self._metrics = metrics
         self._access_log = access_log
 
@@ -43,7 +42,7 @@ class Observer:
             outcomes.append((status[:3], environ["werkzeug.request"].url_rule))
             return start_response(status, [*headers, ("X-Request-ID", request_id)], exc_info)
 
-        body = self.app.wsgi_app(environ, respond)
+        body = self._app(environ, respond)
         seconds = time.perf_counter() - started
         # Recording after the answer has left keeps it out of the caller's wait.
         return ClosingIterator(body, lambda: self._record(environ, *outcomes[-1], seconds))

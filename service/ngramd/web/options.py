@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from ngramd.errors import InvalidInput
 from ngramd.web.settings import Limits, Settings, option_name
 
 
@@ -63,6 +64,14 @@ def settings_from(values: dict[str, Any]) -> Settings:
     """The settings for the values that click gives for `options`."""
     limits = Limits(**{limit.name: values.pop(limit.name) for limit in dataclasses.fields(Limits)})
     return Settings(**values, limits=limits)
+
+
+def settings_from_environment() -> Settings:
+    try:
+        context = click.Command("serve", params=options()).make_context("serve", [])
+    except click.UsageError as error:
+        raise InvalidInput(error.format_message()) from None
+    return settings_from(context.params)
 
 
 def _option(setting: dataclasses.Field[Any]) -> click.Option:

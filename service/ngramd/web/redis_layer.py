@@ -22,6 +22,7 @@ RETRY_SECONDS = 3.0
 
 _LIFETIME_SECONDS = 24 * 3600
 _CHECKSUM_BYTES = 8
+_PROBE = ("GETRANGE", f"{KEY_PREFIX}probe", 0, 0)  # A user who may read may not be allowed PING.
 
 
 class RedisLayer:
@@ -98,13 +99,13 @@ class RedisLayer:
                 if self._connection is None:
                     self._connect()
                 else:
-                    self._call("PING")  # so that the metric is true while no request comes
+                    self._call(*_PROBE)  # so that the metric is true while no request comes
             self._stopping.wait(RETRY_SECONDS / 10)
 
     def _connect(self) -> None:
         connection = self._new_connection()
         try:
-            connection.send_command("PING")
+            connection.send_command(*_PROBE)
             connection.read_response()
         except (redis.RedisError, OSError, ValueError) as error:
             connection.disconnect()
@@ -125,7 +126,7 @@ class RedisLayer:
     def _note_state(self, up: bool, event: str, **facts: str) -> None:
         if up != self._up:
             self._up = up
-            self._metrics.redis_up.set(up)
+            self._metrics.set_redis_up(up)
             log(event, **facts)
 
 

@@ -41,6 +41,8 @@ class Settings:
         (), "Origins that may call, separated by commas, or *."
     )
     client_timeout: int = _setting(30, "Seconds that a client may stall within a request.")
+    request_timeout: int = _setting(30, "Seconds of work after which a request is ended.")
+    keep_alive: int = _setting(620, "Seconds that an idle connection stays open.")
     shutdown_timeout: int = _setting(25, "Seconds that requests get to finish after SIGTERM.")
     access_log: bool = _setting(True, "Log each request.")
     limits: Limits = field(default_factory=Limits)

@@ -58,7 +58,7 @@ def health(service: Service) -> flask.Response:
 
 def readiness(service: Service) -> flask.Response:
     """Whether it can answer queries."""
-    service.require_ready()
+    service.require_answerable()
     return answer({"status": "ready"})
 
 

@@ -1,7 +1,6 @@
 """The routes of the API. A query goes: body, schema, model, library, JSON."""
 
 import functools
-import queue
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -12,9 +11,6 @@ from ngramd.web.api import answers, bodies, listings, queries, requests
 from ngramd.web.api.responses import Json, answer
 from ngramd.web.api.selection import select
 from ngramd.web.service import Service
-
-# Others wait for a turn. That bounds a worker's memory, and leaves health checks their share.
-QUERIES_AT_ONCE = 4
 
 
 class Query(NamedTuple):
@@ -57,18 +53,13 @@ LISTINGS = {
 
 
 def register(app: flask.Flask, service: Service) -> None:
-    turns: queue.SimpleQueue[None] = queue.SimpleQueue()  # a Semaphore, at a tenth of the cost
-    for _ in range(QUERIES_AT_ONCE):
-        turns.put(None)
     for path, query in QUERIES.items():
-        app.post(path, endpoint=path)(_query_view(query, service, turns))
+        app.post(path, endpoint=path)(_query_view(query, service))
     for path, listing in LISTINGS.items():
         app.get(path, endpoint=path)(functools.partial(listing.view, service))
 
 
-def _query_view(
-    query: Query, service: Service, turns: "queue.SimpleQueue[None]"
-) -> Callable[[], flask.Response]:
+def _query_view(query: Query, service: Service) -> Callable[[], flask.Response]:
     limits = service.settings.limits
     schema, text_options = query.request(), requests.ScoringOptions()
 
@@ -83,14 +74,9 @@ def _query_view(
         service.require_ready()
         request = flask.request._get_current_object()  # type: ignore[attr-defined]
         if query.text_view and request.mimetype == "text/plain":
-            # This takes no turn, as it goes at the client's pace.
             options = bodies.parse_query_string(request, text_options, limits)
             return respond(query.text_view, lines=bodies.read_lines(request, limits), **options)
         body = bodies.read_json_body(request, limits)
-        turns.get()
-        try:
-            return respond(query.view, **bodies.parse_json(body, schema, limits))
-        finally:
-            turns.put(None)
+        return respond(query.view, **bodies.parse_json(body, schema, limits))
 
     return serve

@@ -40,13 +40,14 @@ class JobRunner:
         self.failures: dict[Job, Failure] = {}
 
     @property
-    def busy(self) -> bool:
-        return bool(self._batches)
+    def started(self) -> set[Job]:
+        return {job for batch in self._batches for job in batch.pending}
 
-    def collect(self) -> None:
-        """Take note of the jobs that have ended."""
-        for batch in self._batches:
-            self.failures.update(batch.new_failures())
+    def collect(self) -> dict[Job, Failure]:
+        """Take note of the jobs that have ended. Returns those of them that failed."""
+        failures = dict(each for batch in self._batches for each in batch.new_failures())
+        self.failures.update(failures)
+        return failures
 
     def run(self, wanted: list[Job]) -> None:
         """Start what there is room for, in this order, and stop what is no longer wanted."""
@@ -59,8 +60,8 @@ class JobRunner:
         for batch in [batch for batch in self._batches if wanted_set.isdisjoint(batch.pending)]:
             self._batches.remove(batch)
             batch.stop()
-        started = {job for batch in self._batches for job in batch.pending}
-        queue = deque(job for job in wanted if job not in started and job not in self.failures)
+        taken = self.started | self.failures.keys()
+        queue = deque(job for job in wanted if job not in taken)
         while queue and len(self._batches) < self._processes:
             self._batches.append(_Batch(self._task, _next_batch(queue)))
 

@@ -6,11 +6,14 @@ from http import HTTPStatus
 from pathlib import Path
 
 from ngramd.disk_cache import discard
-from ngramd.errors import InvalidInput, UnreadableFile
+from ngramd.errors import InvalidInput, OutOfRoom, UnreadableFile
 from ngramd.model import Model, load
+from ngramd.resources import spare_files
 from ngramd.web.errors import Refusal
 from ngramd.web.models.jobs import Job
 from ngramd.web.models.manifest import Manifest
+
+_FILES_FOR_CONNECTIONS = 20
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,9 @@ class Catalogue:
 
     def find(self, name: str) -> Model:
         if name not in self.models:
+            if name in self.manifest.served:
+                message = "This worker could not open the model. The log may say why."
+                raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, message)
             message = f"There is no model named {name[:100]!r}. {self.choices()}"
             raise Refusal(HTTPStatus.NOT_FOUND, message, "model")
         return self.models[name]
@@ -62,8 +68,11 @@ class Registry:
         self._retired = {path for path in self._retired if not discard(path)}
         for name, job in list(self.missing_indexes.items()):
             if job.output.exists():
+                _require_spare_files()
                 self.catalogue.models[name].prepare_spelling()
                 del self.missing_indexes[name]
+        if manifest.served != self._copies:
+            _require_spare_files()
 
     def _map_models(self, manifest: Manifest) -> None:
         copies = {name: copy for name, copy in self._copies.items() if name in manifest.served}
@@ -71,8 +80,9 @@ class Registry:
         missing = {name: job for name, job in self.missing_indexes.items() if name in copies}
         for name, copy in manifest.served.items() - copies.items():
             try:
+                _require_spare_files()
                 model = load(copy, verify=False)
-            except UnreadableFile:  # The copy has been deleted, and the scanner will see that.
+            except (UnreadableFile, OutOfRoom):  # The next refresh tries again.
                 continue
             models[name], copies[name] = model, copy
             missing.pop(name, None)
@@ -86,3 +96,8 @@ class Registry:
         copies = {name: Path(copy) for name, copy in self._copies.items() if Path(copy) != starter}
         indexes = (self.catalogue.models[name].spelling_index_path for name in copies)
         return {*copies.values(), *filter(None, indexes)}
+
+
+def _require_spare_files() -> None:
+    if spare_files() < _FILES_FOR_CONNECTIONS:
+        raise OutOfRoom("Each model keeps two files open, and no more may be. Raise `ulimit -n`.")

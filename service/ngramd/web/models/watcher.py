@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from ngramd.disk_cache import evict, try_lock
 from ngramd.web.logs import log
-from ngramd.web.models.jobs import JobRunner
+from ngramd.web.models.indexer import Indexer
 from ngramd.web.models.manifest import Manifest, ServiceFolder, is_deleted
 from ngramd.web.models.registry import Registry
 from ngramd.web.models.scanner import Scanner
@@ -18,17 +18,16 @@ _EVICTION_SECONDS = 600
 
 
 class Watcher:
-    """Every worker follows the manifest. The one that holds a lock also writes it, from the
-    models folder, and has the spelling indexes built."""
+    """Every worker follows the manifest. The one that holds a lock also scans, and writes it."""
 
     def __init__(self, models: Path, service: ServiceFolder, registry: Registry) -> None:
         self.starter: Path | None = None
+        self.indexer = Indexer(service, registry)
         self._models = models
         self._service = service
         self._registry = registry
         self._lock: BinaryIO | None = None
         self._scanner: Scanner | None = None
-        self._indexer = JobRunner("index", processes=1)
         self._evict_at = 0.0
 
     def scan(self) -> bool:
@@ -42,14 +41,14 @@ class Watcher:
         if not self._scanner:
             self._scanner = Scanner(self._models, self._service, self._manifest(), self.starter)
         self._scanner.scan()
-        return self._scanner.copier.busy
+        return bool(self._scanner.copier.started)
 
     def refresh(self) -> None:
         self._registry.refresh(self._manifest(), self.starter)
 
     def resign(self) -> None:
         """Stop this process's jobs, and let another process scan."""
-        self._indexer.run([])
+        self.indexer.stop()
         if self._scanner:
             self._scanner.copier.run([])
         if self._lock:
@@ -74,16 +73,7 @@ class Watcher:
         return self._service.read_manifest() or self._registry.catalogue.manifest
 
     def _index(self) -> None:
-        if self._scanner:
-            missing, known = self._registry.missing_indexes, set(self._indexer.failures)
-            self._indexer.collect()
-            for name, job in missing.items():
-                if job in self._indexer.failures.keys() - known:
-                    reason = self._indexer.failures[job].reason
-                    log("indexing failed", "warning", model=name, reason=reason)
-            default = self._registry.catalogue.default
-            names = sorted(missing, key=lambda name: (name != default, missing[name].size))
-            self._indexer.run([missing[name] for name in names])
+        self.indexer.step(is_scanner=bool(self._scanner))
 
     def _evict(self) -> None:
         if self._scanner and time.monotonic() >= self._evict_at:

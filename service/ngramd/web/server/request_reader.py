@@ -37,6 +37,7 @@ class RequestReader:
         self._client = client
         self._parser = httptools.HttpRequestParser(self)
         self._current = Request()
+        self.is_within_request = False
         self._framing_bytes = 0
         self._failure: BadRequest | None = None  # raised after the requests before it are served
         self.waiting: deque[Request] = deque()  # those whose heads have been read
@@ -46,10 +47,11 @@ class RequestReader:
         """Whether something is left to answer without reading the socket again."""
         return bool(self.waiting or self._failure)
 
-    def next_request(self) -> Request:
-        while not self.waiting:
+    def next_request(self) -> Request | None:
+        """Reads once at most, so that a client that stalls in its headers holds no thread."""
+        if not self.waiting:
             self._receive()
-        return self.waiting.popleft()
+        return self.waiting.popleft() if self.waiting else None
 
     def read_body(self, request: Request, size: int) -> bytes:
         """Up to `size` bytes, and none only at the end."""
@@ -63,13 +65,13 @@ class RequestReader:
     def _receive(self) -> None:
         if self._failure:
             raise self._failure
-        if self._framing_bytes > _MOST_FRAMING_BYTES:
-            raise _headers_too_large()
         if not (data := self._client.recv(_RECEIVE_BYTES)):
             raise ConnectionAbortedError
         self._framing_bytes += len(data)
         while data:
             data = self._parse(data)
+        if self._framing_bytes > _MOST_FRAMING_BYTES:
+            self._failure = self._failure or _headers_too_large()
 
     def _parse(self, data: bytes) -> bytes:
         """Returns what must be parsed again."""
@@ -100,6 +102,7 @@ class RequestReader:
 
     def on_message_begin(self) -> None:
         self._current = Request()
+        self.is_within_request = True
 
     def on_url(self, piece: bytes) -> None:
         self._current.target += piece
@@ -126,6 +129,7 @@ class RequestReader:
 
     def on_message_complete(self) -> None:
         self._current.complete = True
+        self.is_within_request = False
 
 
 def _headers_too_large() -> BadRequest:

@@ -7,7 +7,6 @@ import logging.config
 import os
 import signal
 import socket
-import struct
 import sys
 import tempfile
 import threading
@@ -20,17 +19,18 @@ from wsgiref.types import WSGIApplication
 from gunicorn.app.base import BaseApplication
 from werkzeug.serving import make_server
 
-from ngramd.errors import NgramdError
 from ngramd.resources import return_free_memory
-from ngramd.web.app import create_app
+from ngramd.web.app import build_app
 from ngramd.web.logs import LOGGING, log
 from ngramd.web.models.manifest import ServiceFolder
+from ngramd.web.server.acceptor import MAX_CONNECTIONS
+from ngramd.web.server.listening import BACKLOG, Loads, allow_open_files, listen
+from ngramd.web.server.worker import RelayWorker
 from ngramd.web.service import Service
 from ngramd.web.settings import Settings
-from ngramd.web.worker import RelayWorker
 
-_BACKLOG = 2048
 _HANDOVER_SECONDS = 1
+_SHARED_MEMORY = "/dev/shm"
 _M_ARENA_MAX = -8
 
 
@@ -40,7 +40,8 @@ def serve(settings: Settings) -> None:
     # As a container's first process, we would ignore a signal that has no handler.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     _share_one_heap()
-    listener = _listen(settings)
+    allow_open_files(2 * MAX_CONNECTIONS)
+    listener = listen(settings.host, settings.port)
     host, port = listener.getsockname()[:2]
     url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
     folder = ServiceFolder(uuid.uuid4())
@@ -48,10 +49,14 @@ def serve(settings: Settings) -> None:
     master = os.getpid()
     try:
         service = Service(settings, folder)
-        app = create_app(service)
+        app = build_app(service)
         log("starting", url=url)
         with _answering_probes(listener, app):
-            _prepare(service)
+            service.prepare()
+        # A collection in a worker would touch, and so copy, every page that it inherits.
+        gc.collect()
+        gc.freeze()
+        return_free_memory()
         log("ready", url=url, workers=settings.workers)
         _Gunicorn(app, _gunicorn_options(service, listener)).run()
     finally:
@@ -63,24 +68,6 @@ def _share_one_heap() -> None:
     """By default glibc gives each thread a heap, and every heap keeps what was freed in it."""
     if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
         mallopt(_M_ARENA_MAX, 1)
-
-
-def _listen(settings: Settings) -> socket.socket:
-    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
-    address = (settings.host, settings.port)
-    try:
-        listener = socket.create_server(address, family=family, backlog=_BACKLOG)
-    except OSError as error:
-        raise NgramdError(
-            f"Cannot listen on {settings.host}, port {settings.port}: {error.strerror}. "
-            "Choose another --host or --port."
-        ) from None
-    # Connections inherit these. Python's own timeouts would add a system call to each read.
-    timeout = struct.pack("ll", settings.client_timeout, 0)
-    listener.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, timeout)
-    listener.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, timeout)
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
 
 
 @contextlib.contextmanager
@@ -100,32 +87,27 @@ def _answering_probes(listener: socket.socket, app: WSGIApplication) -> Iterator
             thread.join(deadline - time.monotonic())
 
 
-def _prepare(service: Service) -> None:
-    try:
-        service.prepare()
-    except OSError as error:
-        raise NgramdError(
-            f"Cannot start: {error}. Check that --models can be read, and that the cache folder "
-            "(NGRAMD_CACHE_DIR) can be written."
-        ) from None
-    # A collection in a worker would touch, and so copy, every page that it inherits.
-    gc.collect()
-    gc.freeze()
-    return_free_memory()
-
-
 def _gunicorn_options(service: Service, listener: socket.socket) -> dict[str, Any]:
+    loads = Loads(service.settings.workers)
+
+    def equip(_: object, worker: RelayWorker) -> None:
+        worker.service, worker.loads = service, loads
+        loads.assign(worker)
+
     return {
         "bind": f"fd://{listener.detach()}",
-        "backlog": _BACKLOG,
+        "backlog": BACKLOG,
         "workers": service.settings.workers,
         "worker_class": RelayWorker,
+        # A worker's heartbeat is a file, and the cache folder may be full or deleted.
+        "worker_tmp_dir": _SHARED_MEMORY if os.access(_SHARED_MEMORY, os.W_OK) else None,
         "graceful_timeout": service.settings.shutdown_timeout,
         "control_socket_disable": True,
         "logconfig_dict": LOGGING,
+        "pre_fork": equip,
         "post_worker_init": lambda _: service.start_worker(),
         "worker_exit": lambda _, __: service.stop_worker(),
-        "child_exit": lambda _, worker: service.metrics.forget_worker(worker.pid),
+        "child_exit": lambda _, worker: loads.release(worker),
     }
 
 

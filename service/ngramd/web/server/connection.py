@@ -3,36 +3,45 @@
 import contextlib
 import functools
 import socket
+import struct
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from email.utils import formatdate
 from typing import Any
 from urllib.parse import unquote, urlsplit
 from wsgiref.types import WSGIApplication, WSGIEnvironment
 
-from gunicorn.util import close_graceful
-
 from ngramd.web.errors import error_body
 from ngramd.web.logs import log, log_fault
-from ngramd.web.request_reader import BadRequest, Request, RequestReader
+from ngramd.web.server.request_reader import BadRequest, Request, RequestReader
 
 Headers = list[tuple[str, str]]
 
-_DRAIN_SECONDS = 5
-_DRAIN_BYTES = 1 << 30
+_JOINED_BYTES = 1 << 20  # A larger answer is not copied to save a system call.
+_DISCARDED = bytearray(1 << 20)  # Every thread reads into this what nobody will look at.
 _UNPREFIXED = (b"CONTENT_LENGTH", b"CONTENT_TYPE")
 
 
 class Connection:
-    def __init__(self, client: socket.socket, server: tuple[Any, ...]) -> None:
+    def __init__(self, client: socket.socket, server: tuple[Any, ...], timeout: int) -> None:
+        client.setblocking(True)
+        # Python's own timeouts would add a system call to each read. Not every system passes these
+        # on from the listener.
+        with contextlib.suppress(OSError):  # The client has left already.
+            for option in socket.SO_RCVTIMEO, socket.SO_SNDTIMEO:
+                client.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", timeout, 0))
+            client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.socket = client
+        self.is_new = True
+        self._timeout = timeout
         self.last_used = time.monotonic()
         self._reader = RequestReader(client)
         self._shared_environ = {
             "SCRIPT_NAME": "",
             "SERVER_NAME": server[0],
             "SERVER_PORT": str(server[1]),
+            "gunicorn.socket": client,
             "wsgi.version": (1, 0),
             "wsgi.url_scheme": "http",
             "wsgi.errors": sys.stderr,
@@ -42,10 +51,18 @@ class Connection:
             "wsgi.run_once": False,
         }
 
-    def serve(self, app: WSGIApplication, keep_open: bool) -> bool:
+    @property
+    def has_begun(self) -> bool:
+        """Whether part of a request's head has arrived."""
+        return self._reader.is_within_request
+
+    def serve(self, app: WSGIApplication, may_keep_open: Callable[[], bool]) -> bool:
         """Answer what has arrived. Returns whether more requests may follow."""
         try:
-            while self._answer(self._reader.next_request(), app, keep_open):
+            while True:
+                request = self._reader.next_request()
+                if request and not self._answer(request, app, may_keep_open):
+                    return False
                 if not self._reader.has_more:
                     return True
         except BadRequest as error:
@@ -56,7 +73,10 @@ class Connection:
             log_fault("connection failed", error)
         return False
 
-    def _answer(self, request: Request, app: WSGIApplication, keep_open: bool) -> bool:
+    def _answer(
+        self, request: Request, app: WSGIApplication, may_keep_open: Callable[[], bool]
+    ) -> bool:
+        self.is_new = False
         started: list[Any] = []
         pieces: list[bytes] = []
 
@@ -68,12 +88,14 @@ class Connection:
         try:
             pieces += body
             # What is left of an unread body could not be told from the next request.
-            keep_open = keep_open and request.keep_alive and request.complete
+            keep_open = request.keep_alive and request.complete
+            keep_open = keep_open and (self._reader.has_more or self.has_begun or may_keep_open())
             self._send(*started, pieces, keep_open)  # type: ignore[call-arg]
         finally:
             if hasattr(body, "close"):
                 body.close()
         if not request.complete:
+            del body, pieces[:]
             self._drain()
         return keep_open
 
@@ -100,7 +122,7 @@ class Connection:
         environ["wsgi.input"] = _Body(self._reader, request, self.socket if waits else None)
         return environ
 
-    def _send(self, status: str, headers: Headers, body: Iterable[bytes], keep_open: bool) -> None:
+    def _send(self, status: str, headers: Headers, body: list[bytes], keep_open: bool) -> None:
         """Every answer of the application has a Content-Length, or else no body."""
         head = [
             f"HTTP/1.1 {status}\r\nDate: {_date(int(time.time()))}\r\n",
@@ -108,7 +130,9 @@ class Connection:
             *[f"{name}: {value}\r\n" for name, value in headers if name != "Date"],
             "\r\n",
         ]
-        self.socket.sendall(b"".join(["".join(head).encode("latin-1"), *body]))
+        pieces = ["".join(head).encode("latin-1"), *body]
+        for piece in [b"".join(pieces)] if sum(map(len, body)) < _JOINED_BYTES else pieces:
+            self.socket.sendall(piece)
 
     def _refuse(self, error: BadRequest) -> None:
         status = error.status
@@ -121,7 +145,10 @@ class Connection:
 
     def _drain(self) -> None:
         """Let a client finish sending. Closing on unread bytes would destroy our answer."""
-        close_graceful(self.socket.dup(), _DRAIN_SECONDS, _DRAIN_BYTES)
+        self.socket.shutdown(socket.SHUT_WR)
+        deadline = time.monotonic() + self._timeout
+        while self.socket.recv_into(_DISCARDED) and time.monotonic() < deadline:
+            pass
 
 
 class _Body:

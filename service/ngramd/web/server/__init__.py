@@ -1,0 +1,1 @@
+"""The HTTP server of `ngramd serve`: gunicorn, with a worker of our own."""

@@ -1,0 +1,75 @@
+"""Gives each request a pacer, and counts its answer against the budget until it is sent."""
+
+from collections.abc import Iterable
+from http import HTTPStatus
+from typing import Any
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from werkzeug.wsgi import ClosingIterator
+
+from ngramd.pacing import current_pacer
+from ngramd.web.errors import RETRY_AFTER, error_body
+from ngramd.web.settings import MEGABYTE, Settings
+from ngramd.web.sharing.body import MeteredBody
+from ngramd.web.sharing.budget import ByteBudget
+from ngramd.web.sharing.pacer import FREE_BYTES, NO_ROOM, RequestPacer
+from ngramd.web.sharing.scheduler import Scheduler
+
+Headers = list[tuple[str, str]]
+
+_LEAST_BUDGET = 320 * MEGABYTE
+_BUDGET_IN_BODIES = 20  # which leaves room for three of the largest at once
+
+
+class Paced:
+    def __init__(self, app: WSGIApplication, settings: Settings, scheduler: Scheduler) -> None:
+        self._app = app
+        self._settings = settings
+        self._scheduler = scheduler
+        self._budget = ByteBudget(
+            max(_LEAST_BUDGET, _BUDGET_IN_BODIES * settings.limits.max_body_bytes)
+        )
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        if environ["REQUEST_METHOD"] != "POST" and not environ.get("QUERY_STRING"):
+            return self._app(environ, start_response)  # It asks for no work, like a probe.
+        client = environ.get("gunicorn.socket") or environ.get("werkzeug.socket")
+        pacer = RequestPacer(self._scheduler, self._budget, self._settings.request_timeout, client)
+        stream = environ["wsgi.input"]
+        environ["wsgi.input"] = MeteredBody(environ, pacer, self._settings.client_timeout)
+        is_refused = False
+
+        def respond(status: str, headers: Headers, exc_info: Any = None) -> Any:
+            nonlocal is_refused
+            size = next((int(text) for name, text in headers if name == "Content-Length"), 0)
+            if pacer.held or size > FREE_BYTES:
+                is_refused = not pacer.hold(size if size > FREE_BYTES else 0)
+            if is_refused:
+                status, headers = "503 SERVICE UNAVAILABLE", _refusal_headers(headers)
+            return start_response(status, headers, exc_info)
+
+        token = current_pacer.set(pacer)
+        try:
+            body = self._app(environ, respond)
+        except BaseException:
+            pacer.release()
+            raise
+        finally:
+            pacer.finish()
+            current_pacer.reset(token)
+            environ["wsgi.input"] = stream
+        if is_refused:
+            pacer.release()
+            ClosingIterator(body).close()
+            return [_REFUSAL]
+        return ClosingIterator(body, pacer.release) if pacer.held else body
+
+
+_REFUSAL = error_body(HTTPStatus.SERVICE_UNAVAILABLE, NO_ROOM)
+
+
+def _refusal_headers(headers: Headers) -> Headers:
+    """Those that let a page of another origin read the answer are kept."""
+    kept = [(name, text) for name, text in headers if name.startswith(("Access-Control", "Vary"))]
+    length = str(len(_REFUSAL))
+    return [*kept, ("Content-Type", "application/json"), ("Content-Length", length), RETRY_AFTER]
