@@ -8,8 +8,16 @@ from ngramd.cli import options
 from ngramd.cli.describing import announce
 from ngramd.cli.options import open_model
 
-_TOKENIZERS = "words|whitespace|characters"
+_TOKENIZERS = "words, whitespace, characters or sentencepiece"
 
+_pieces = options.together(
+    click.option("--pieces", metavar="FILE.model", help="The SentencePiece model, to be stored."),
+    click.option(
+        "--normalize",
+        metavar="ccnet|datatrove",
+        help="With --pieces, clean text as that tool does.",
+    ),
+)
 _language = click.option(
     "--language",
     metavar="CODE",
@@ -35,8 +43,9 @@ def _thresholds(_: click.Context, __: click.Parameter, text: str | None) -> list
 @click.argument("files", nargs=-1, required=True)
 @options.output("NAME.ngram", "The model to write.")
 @click.option("--order", type=int, metavar="N", help="Longest n-gram, from 1 to 12.  [default: 5]")
-@click.option("--tokenizer", metavar=_TOKENIZERS, help="How text is cut.  [default: words]")
+@click.option("--tokenizer", metavar="NAME", help=f"{_TOKENIZERS}.  [default: words]")
 @click.option("--keep-case", is_flag=True, help="Do not fold case.")
+@_pieces
 @_language
 @options.reading
 @click.option("--counts", is_flag=True, help="Read n-grams with their counts, not text.")
@@ -71,14 +80,15 @@ def train(output: str, base: str | None, as_json: bool, **settings: Any) -> None
     "--tokenizer",
     default="whitespace",
     show_default=True,
-    metavar=_TOKENIZERS,
-    help="How queries are cut.",
+    metavar="NAME",
+    help=f"How queries are cut: {_TOKENIZERS}.",
 )
 @click.option(
     "--case",
     metavar="keep|lower|upper",
     help="How words are folded.  [default: keep for whitespace, else the file's case]",
 )
+@_pieces
 @_language
 @click.option(
     "--word-list", metavar="FILE", help="The words of a KenLM file that holds only their hashes."

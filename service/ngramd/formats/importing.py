@@ -12,11 +12,12 @@ from ngramd.formats.backoff import LOG_ROUNDING, LOG_ZERO, BackoffReader, payloa
 from ngramd.formats.table import open_reader
 from ngramd.formats.words import SPACE_TOKEN, check_space_token, likeliest_case, model_word
 from ngramd.jit import kernel
-from ngramd.store.contents import ARPA, Header
+from ngramd.store.contents import ARPA, Attachments, Header
 from ngramd.store.names import PathName
 from ngramd.store.trie import stored_probability
 from ngramd.store.word_table import ABSENT, look_up
 from ngramd.text.decoding import find_encoding
+from ngramd.text.files import read_whole
 from ngramd.text.locations import is_url, public_name
 from ngramd.text.tokenizer import AS_GIVEN, BOS, EOS, UNK, Tokenizer
 from ngramd.text.tokenizers.table import new_tokenizer
@@ -40,6 +41,9 @@ def import_model(
     tokenizer: str = "whitespace",
     case: str | None = None,
     language: str | None = None,
+    pieces: PathName | None = None,
+    normalize: str | None = None,
+    attachments: Attachments | None = None,
     word_list: PathName | None = None,
     space_token: str = SPACE_TOKEN,
     encoding: str = "utf-8",
@@ -56,7 +60,9 @@ def import_model(
     path, budget = os.fspath(source), Budget.within(memory)
     destination = Destination(output, force, temp_dir)
     destination.check()
-    chosen = new_tokenizer(tokenizer, case, language)
+    chosen = new_tokenizer(
+        tokenizer, case, language, read_whole(pieces) if pieces else None, normalize
+    )
     check_space_token(space_token)
     find_encoding(encoding)
     folder = os.fspath(temp_dir or destination.folder)
@@ -74,7 +80,9 @@ def import_model(
         del reader
         provenance = {"inputs": [public_name(path)], "warnings": warnings}
         threads = Threads(budget.threads, progress)
-        header = build_model(job, sources, destination, threads, provenance=provenance)
+        header = build_model(
+            job, sources, destination, threads, provenance=provenance, attachments=attachments
+        )
     for warning in warnings:
         _log.warning("%s: %s", public_name(path), warning)
     return header

@@ -49,7 +49,7 @@ def train(
 ) -> Model:
     """Train on sentences, `files` or both, with `Options`. Without `output`, no file is kept."""
     if output is not None:
-        train_model(sentences, output, Options(**options))
+        train_model(sentences, output, Options(**options), {})
         return load(output, verify=False)
     parent = options.get("temp_dir")
     with scratch_folder(os.fspath(parent)) if parent else tempfile.TemporaryDirectory() as folder:

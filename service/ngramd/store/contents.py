@@ -7,7 +7,7 @@ import mmap
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import psutil
@@ -19,6 +19,8 @@ from ngramd.store.output import replacing
 from ngramd.store.trie import LEVEL, STATISTICS, Trie, read_statistics
 from ngramd.store.vocabulary import Vocabulary
 from ngramd.text.languages import language_of
+from ngramd.text.tokenizer import Tokenizer
+from ngramd.text.tokenizers.pieces import WORD_START, PiecesWithoutModel
 from ngramd.text.tokenizers.table import tokenizer_kind
 
 ARRAY_TYPES: dict[str, DTypeLike] = {
@@ -39,6 +41,10 @@ ARRAY_TYPES: dict[str, DTypeLike] = {
 }
 
 ATTACHED = "attached/"  # starts the name of each array that is an attachment
+Attachments = Mapping[str, bytes | memoryview]
+
+# Even among Chinese pieces this share start a word, and no list of words has so many such.
+_PIECE_SHARE = 0.02
 
 # Where a model's numbers came from.
 TEXT, COUNTS, ARPA = "text", "counts", "arpa"
@@ -88,11 +94,15 @@ class Contents:
             for name, extent in extents.items()
             if name.startswith(ATTACHED)
         }
-        self.tokenizer = tokenizer_kind(header.tokenizer)(
-            case=header.case, language=language_of(header.language), rules=header.unicode_rules
-        )
         self.trie = Trie(*(self.arrays[name] for name in Trie._fields))
         self.vocabulary = Vocabulary(self.arrays)
+        kind = tokenizer_kind(header.tokenizer)
+        if kind is Tokenizer and _are_pieces(self.vocabulary):
+            kind = PiecesWithoutModel
+        language, rules = language_of(header.language), header.unicode_rules
+        self.tokenizer = kind.from_attachments(
+            self.attachments, case=header.case, language=language, rules=rules
+        )
 
     def counts_of_counts(self, order: int, view: int) -> tuple[Integers, Integers]:
         """Each count that occurs at an order, ascending, and how many n-grams had it unpruned."""
@@ -118,16 +128,29 @@ class Contents:
             advise(self.memory, "MADV_DONTNEED")
 
 
-def attach(writer: FileWriter, attachments: Mapping[str, bytes | memoryview]) -> None:
-    for name, data in attachments.items():
-        writer.add(ATTACHED + name, np.frombuffer(data, np.uint8))
+def _are_pieces(vocabulary: Vocabulary) -> bool:
+    return len(vocabulary.starting_with(WORD_START)) > _PIECE_SHARE * len(vocabulary)
+
+
+def attach(writer: FileWriter, attachments: Attachments) -> bytes:
+    """Write attachments, and return a digest of them for the model's fingerprint."""
+    names = sorted(attachments)
+    for name in names:
+        writer.add(ATTACHED + name, np.frombuffer(attachments[name], np.uint8))
+    return b"".join(writer.digest(ATTACHED + name) for name in names)
+
+
+def copy_arrays(contents: Contents, file: BinaryIO) -> FileWriter:
+    """Start a file with another's arrays. Attachments and a header are left to the caller."""
+    writer = FileWriter(file)
+    for name, array in contents.arrays.items():
+        writer.add(name, array)
+    return writer
 
 
 def save_with_header(contents: Contents, header: Header, output: Path, force: bool) -> None:
     """Write the same arrays under another header."""
     with replacing(output, force) as file:
-        writer = FileWriter(file)
-        for name, array in contents.arrays.items():
-            writer.add(name, array)
+        writer = copy_arrays(contents, file)
         attach(writer, contents.attachments)
         writer.finish(dataclasses.asdict(header))

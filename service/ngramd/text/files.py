@@ -1,6 +1,7 @@
 """Opening local files, URLs and standard input, with what compresses or archives them undone."""
 
 import contextlib
+import os
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -84,6 +85,10 @@ def read_chunks(path: str, size: int = BLOCK_BYTES) -> Iterator[bytes]:
         if index:
             raise UnreadableFile(f"{display_name(path)} holds several files: unpack one of them.")
         yield from file.chunks(size)
+
+
+def read_whole(path: str | os.PathLike[str]) -> bytes:
+    return b"".join(read_chunks(os.fspath(path)))
 
 
 @contextlib.contextmanager

@@ -2,9 +2,9 @@
 
 import functools
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
@@ -52,6 +52,16 @@ class Tokenizer:
             raise InvalidInput(f"Unknown case {self.case!r}: use {', '.join(CASES)}.", "case")
         if self.rules not in RULES:
             raise InvalidInput(f"Unknown rules for cutting, {self.rules!r}: upgrade ngramd.")
+
+    @classmethod
+    def from_attachments(cls, attachments: Mapping[str, memoryview], **fields: Any) -> Self:
+        """The tokenizer of a model file."""
+        return cls(**fields)
+
+    @property
+    def attachments(self) -> dict[str, bytes]:
+        """What a model file must carry for this tokenizer, besides the fields of this class."""
+        return {}
 
     @property
     def folds(self) -> bool:

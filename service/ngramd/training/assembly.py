@@ -1,10 +1,7 @@
 """Stage 5: the shards' parts become one model file."""
 
 import dataclasses
-import os
-import tempfile
 from functools import partial
-from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -15,13 +12,13 @@ from ngramd.errors import InvalidInput
 from ngramd.jit import Integers
 from ngramd.smoothing.choice import Smoothings
 from ngramd.smoothing.methods import METHODS, NO_NORMALISER
-from ngramd.store.contents import ARPA, COUNTS, Contents, Header
+from ngramd.store.contents import ARPA, COUNTS, Attachments, Contents, Header, attach
 from ngramd.store.file import FileWriter, advise
 from ngramd.store.trie import RAW, STATISTICS
-from ngramd.text.locations import is_url, locate
 from ngramd.training.classes import CLASS_CELLS, as_statistics
 from ngramd.training.counting import Shard
 from ngramd.training.counts_of_counts import sum_tallies
+from ngramd.training.destination import writing_model
 from ngramd.training.indexing import CONTEXTS_PER_TASK, write_normalisers, write_tiers
 from ngramd.training.job import Job
 from ngramd.training.levels import (
@@ -54,22 +51,14 @@ def assemble(
     plan: Plan,
     shards: list[Shard],
     provenance: dict[str, Any],
+    attachments: Attachments,
     folder: str,
     threads: Threads,
 ) -> tuple[str, Header]:
     """Write the model under a new name in `folder`."""
     path = new_path(folder)
-    if not is_url(path):
-        with Path(path).open("xb+") as file:
-            header = _write(file, job, plan, shards, provenance, threads)
-            os.fsync(file.fileno())
-        return path, header
-    # A model is written out of order and read back, which object storage does not allow.
-    with tempfile.NamedTemporaryFile() as local:
-        header = _write(local, job, plan, shards, provenance, threads)  # type: ignore[arg-type]
-        file_system, inner_path = locate(path)
-        file_system.put_file(local.name, inner_path)
-    return path, header
+    with writing_model(path) as file:
+        return path, _write(file, job, plan, shards, provenance, attachments, threads)
 
 
 def _write(
@@ -78,6 +67,7 @@ def _write(
     plan: Plan,
     shards: list[Shard],
     provenance: dict[str, Any],
+    attachments: Attachments,
     threads: Threads,
 ) -> Header:
     writer, stored, orders = FileWriter(file), job.source == ARPA, range(1, job.order + 1)
@@ -94,9 +84,10 @@ def _write(
     write_root(writer, levels, None if stored else root)
     tasks = [partial(write_level, writer, levels[n], n, parts[n], stored) for n in orders[::-1]]
     threads.run("5/6 Writing", tasks, "n-grams", sum(nodes[1:]))
+    attached = attach(writer, {**attachments, **job.tokenizer.attachments})
     _index(writer, Contents(header, writer.map(), writer.extents), job, threads)
     digests = threads.run_quietly([lambda _, name=name: writer.digest(name) for name in _CONTENT])
-    fingerprint = xxhash.xxh3_128_hexdigest(orjson.dumps(header) + b"".join(digests))
+    fingerprint = xxhash.xxh3_128_hexdigest(orjson.dumps(header) + b"".join(digests) + attached)
     header = dataclasses.replace(header, fingerprint=fingerprint, provenance=provenance)
     writer.finish(dataclasses.asdict(header))
     return header

@@ -1,8 +1,12 @@
 """Where a model or an export goes, locally or on shared storage, once it is whole."""
 
+import contextlib
 import os
+import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO, cast
 
 from ngramd.errors import InvalidInput
 from ngramd.store.output import refuse_existing
@@ -36,3 +40,17 @@ class Destination:
         self.check()
         file_system, finished = locate(draft)
         file_system.mv(finished, locate(os.fspath(self.output))[1])
+
+
+@contextlib.contextmanager
+def writing_model(path: str) -> Iterator[BinaryIO]:
+    """A local file for a new model. Object storage allows no writing out of order, nor reading."""
+    if is_url(path):
+        with tempfile.NamedTemporaryFile() as local:
+            yield cast(BinaryIO, local)
+            file_system, inner_path = locate(path)
+            file_system.put_file(local.name, inner_path)
+    else:
+        with Path(path).open("xb+") as file:
+            yield file
+            os.fsync(file.fileno())

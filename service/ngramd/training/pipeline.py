@@ -2,13 +2,13 @@
 
 import dataclasses
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from importlib.metadata import version
 from typing import Any
 
 from ngramd.errors import InvalidInput, OutOfRoom
-from ngramd.store.contents import ARPA, COUNTS, Header
+from ngramd.store.contents import ARPA, COUNTS, Attachments, Header
 from ngramd.store.names import check_model_output
 from ngramd.store.output import reporting_full_disk
 from ngramd.store.trie import MAX_COUNT
@@ -36,6 +36,7 @@ def build_model(
     workers: Threads,
     limit: VocabularyLimit = VocabularyLimit(),  # noqa: B008
     provenance: dict[str, Any] | None = None,
+    attachments: Attachments | None = None,
 ) -> Header:
     """Make a model file. It appears at its destination only once it is whole."""
     destination.check()
@@ -59,8 +60,8 @@ def build_model(
             provenance["derived_orders"] = sorted(
                 {*range(1, job.order + 1)} - layout.listed_lengths
             )
-        assembling = partial(_assemble, job, plan, shards, provenance, staging, workers.progress)
-        ((path, header),) = workers.run_quietly([assembling])
+        assembling = partial(assemble, job, plan, shards, provenance, attachments or {}, staging)
+        ((path, header),) = workers.run_quietly([partial(_run, assembling, job, workers.progress)])
         destination.publish(path)
     return header
 
@@ -124,13 +125,8 @@ def _count(
     return [counted[index] for index in range(plan.shards)]
 
 
-def _assemble(
-    job: Job,
-    plan: Plan,
-    shards: list[Shard],
-    provenance: dict[str, Any],
-    folder: str,
-    progress: bool,
-    _: Report,
+def _run(
+    assembling: Callable[[Threads], tuple[str, Header]], job: Job, progress: bool, _: Report
 ) -> tuple[str, Header]:
-    return assemble(job, plan, shards, provenance, folder, Threads(job.budget.threads, progress))
+    """One worker assembles the file, on threads of its own."""
+    return assembling(Threads(job.budget.threads, progress))

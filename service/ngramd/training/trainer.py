@@ -1,7 +1,6 @@
 """From a caller's training options to sources and a job for the pipeline."""
 
 import contextlib
-import dataclasses
 import itertools
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,17 +8,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ngramd.errors import InvalidInput
-from ngramd.store.contents import ARPA, COUNTS, TEXT, Header
+from ngramd.store.contents import ARPA, COUNTS, TEXT, Attachments, Header
 from ngramd.store.names import PathName, is_arpa, model_name
 from ngramd.store.opening import open_contents
 from ngramd.store.trie import MAX_ORDER
 from ngramd.text.counts import count_files
-from ngramd.text.files import local_copy
+from ngramd.text.files import local_copy, read_whole
 from ngramd.text.listing import expand
 from ngramd.text.locations import display_name, is_web, public_name
 from ngramd.text.sources import Part, Reading, split_parts
 from ngramd.text.tokenizer import Sentence, Tokenizer
-from ngramd.text.tokenizers.table import new_tokenizer
+from ngramd.text.tokenizers.table import new_tokenizer, with_language
 from ngramd.text.word_lists import read_word_list
 from ngramd.training.destination import Destination
 from ngramd.training.job import MEGABYTE, Budget, Job
@@ -50,6 +49,8 @@ class Options:
     tokenizer: str | None = None
     keep_case: bool = False
     language: str | None = None
+    pieces: PathName | None = None
+    normalize: str | None = None
     prose: bool = False
     field: str | None = None
     jsonl: str | None = None
@@ -68,7 +69,12 @@ class Options:
     progress: bool = False
 
 
-def train_model(sentences: Iterable[Sentence] | None, output: PathName, options: Options) -> Header:
+def train_model(
+    sentences: Iterable[Sentence] | None,
+    output: PathName,
+    options: Options,
+    attachments: Attachments,
+) -> Header:
     destination = Destination(output, options.force, options.temp_dir)
     destination.check()
     if isinstance(sentences, str | os.PathLike):
@@ -99,10 +105,12 @@ def train_model(sentences: Iterable[Sentence] | None, output: PathName, options:
         if options.extra_words:
             sources.append(ExtraWords(options.extra_words))
         if base is not None:
+            carried = open_contents(base, verify=False).attachments
+            attachments = {**{name: bytes(data) for name, data in carried.items()}, **attachments}
             sources.insert(0, BaseModel(base.absolute()))
             # A cluster's workers cannot see a temporary copy.
             sources[0].portable = base == Path(options.base or "")
-        return build_model(job, sources, destination, workers, limit, provenance)
+        return build_model(job, sources, destination, workers, limit, provenance, attachments)
 
 
 def _base_file(base: PathName) -> contextlib.AbstractContextManager[Path]:
@@ -114,7 +122,11 @@ def _base_file(base: PathName) -> contextlib.AbstractContextManager[Path]:
 def _job(options: Options, base: Path | None) -> Job:
     order = MAX_ORDER if options.counts else DEFAULT_ORDER
     case = "keep" if options.keep_case else None
-    tokenizer = new_tokenizer(options.tokenizer or "words", case, options.language)
+    name, pieces = (
+        options.tokenizer or "words",
+        read_whole(options.pieces) if options.pieces else None,
+    )
+    tokenizer = new_tokenizer(name, case, options.language, pieces, options.normalize)
     if base is not None:
         order, tokenizer = _base_settings(base, options, tokenizer)
     order = order if options.order is None else options.order
@@ -152,20 +164,14 @@ def _base_settings(path: Path, options: Options, asked: Tokenizer) -> tuple[int,
         options.order not in (None, header.order)
         or options.tokenizer not in (None, header.tokenizer)
         or (options.keep_case and asked.case != header.case)
+        or (options.pieces and asked.attachments != base.tokenizer.attachments)
     ):
         raise InvalidInput(
             f"{path.name} has order {header.order} and the {header.tokenizer} tokenizer (case: "
-            f"{header.case}): leave out --order, --tokenizer and --keep-case to use the same.",
+            f"{header.case}): leave out --order, --tokenizer and its options to use the same.",
             "base",
         )
-    language = base.tokenizer.language if options.language is None else asked.language
-    if language.case_pairs != base.tokenizer.language.case_pairs and header.case != "keep":
-        raise InvalidInput(
-            f"{path.name} has folded its words' case in another way than {language.code} does: "
-            "leave out --language, or train on all the text again.",
-            "language",
-        )
-    return header.order, dataclasses.replace(base.tokenizer, language=language)
+    return header.order, with_language(base.tokenizer, options.language)
 
 
 def _lost_counts(base: Path, reason: str) -> InvalidInput:
