@@ -86,7 +86,10 @@ def test_a_later_format_asks_for_an_upgrade(saved, tmp_path):
     ("data", "message"),
     [
         (b"owls hunt mice\n" * 10, "not an ngramd model.*ngramd train"),
-        (b"mmap lm http://kheafield.com/code format version 5\n\0", "KenLM binary.*ARPA"),
+        (
+            b"mmap lm http://kheafield.com/code format version 5\n\0",
+            "not an ngramd model.*ngramd import",
+        ),
     ],
 )
 def test_another_kind_of_file_is_refused_with_a_remedy(tmp_path, data, message):

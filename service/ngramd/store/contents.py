@@ -2,7 +2,6 @@
 
 import bisect
 import dataclasses
-import functools
 import mmap
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -16,7 +15,7 @@ from numpy.typing import DTypeLike
 from ngramd.jit import Integers
 from ngramd.store.file import Extent, FileWriter, advise, view_array
 from ngramd.store.output import replacing
-from ngramd.store.trie import LEVEL, STATISTICS, Trie, read_statistics
+from ngramd.store.trie import LEVEL, STATISTICS, Trie
 from ngramd.store.vocabulary import Vocabulary
 from ngramd.text.languages import language_of
 from ngramd.text.tokenizer import Tokenizer
@@ -112,15 +111,6 @@ class Contents:
             for each in (view, view + 1)
         )
         return table[start:end, 2], table[start:end, 3]
-
-    @functools.cached_property
-    def counts_every_word(self) -> bool:
-        """Whether each word that can be predicted, <unk> aside, has a count."""
-        if self.header.source == ARPA:
-            return False
-        root = read_statistics(self.trie, 0, np.array([0]))[0]
-        unknown = read_statistics(self.trie, 1, np.array([self.vocabulary.unk]))[0]
-        return bool(root["types"] + (unknown["count"] == 0) == len(self.vocabulary) - 1)
 
     def release_pages(self, above: int = 0) -> None:
         """Let go of the file's pages, until next read, if the process holds over `above` bytes."""

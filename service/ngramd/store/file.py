@@ -20,7 +20,6 @@ from ngramd.resources import available_memory
 
 FORMAT_VERSION = 2  # version 1 lacks only what is optional in this one
 MAGIC = b"\x89NGRAMD\n"
-KENLM_MAGIC = b"mmap lm http"
 
 # Magic, version, where the description starts, the file's size, and a checksum of all that follows.
 _PRELUDE = struct.Struct("<8sQQQ16s")
@@ -100,11 +99,6 @@ def damaged(path: Path, reason: str) -> UnreadableFile:
 
 def _read_prelude(file: BinaryIO, path: Path) -> tuple[int, int, bytes]:
     prelude = file.read(_PRELUDE.size)
-    if prelude.startswith(KENLM_MAGIC):
-        raise UnreadableFile(
-            f"{path.name} is a KenLM binary, which cannot be turned back into n-grams. "
-            "Use the ARPA file that it was built from, or train on its text with `ngramd train`."
-        )
     if not MAGIC.startswith(prelude[: len(MAGIC)]):
         raise UnreadableFile(
             f"{path.name} is not an ngramd model. Make one with `ngramd train` or `ngramd import`."

@@ -106,14 +106,6 @@ def sentence_splitter(language: Language = UNSTATED, rules: int = NEWEST_RULES) 
     return SentenceSplitter(language, rules)
 
 
-def split_sentences(text: str) -> list[str]:
-    return sentence_splitter().split(text)
-
-
-def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
-    return sentence_splitter().spans(text)
-
-
 @functools.cache
 def _possible_end(rules: int) -> re.Pattern[str]:
     # The marks are spelt out, as `re` searches for them faster than `regex` tests a property.
