@@ -50,7 +50,7 @@ def refuse_records(suffix: str, start: str) -> None:
         kind = "JSON Lines" if is_json else suffix[1:].upper()
         raise BadFile(
             f"this is {kind}, so name the text's field with --field. It starts {line[:100]!r}."
-            + " If it is only plain lines, give it on standard input." * (not is_json)
+            + " For counts, use --counts; for plain lines, standard input." * (not is_json)
         )
 
 

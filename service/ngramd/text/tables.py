@@ -141,7 +141,10 @@ def _find_header(top: list[str], suffix: str, field: str) -> tuple[int, str, lis
     if not top:
         return 0, SEPARATORS[suffix][0], [field]
     start = top[0].strip()[:200]
-    raise BadFile(f"no header names the column {field!r}. The file starts {start!r}.")
+    raise BadFile(
+        f"no header names the column {field!r}. The file starts {start!r}. If it has no header, "
+        "add one, or pipe the text's column in with `cut -f N`."
+    )
 
 
 def _names(cells: list[str]) -> list[str]:
