@@ -57,6 +57,6 @@ class _Commands(click.Group):
 def main() -> None:
     """Train, query and serve n-gram language models.
 
-    MODEL is a .ngram or ARPA file, the name of one in ./models, or `starter`. FILES may be
-    compressed, and may be folders, archives, URLs or - for standard input.
+    MODEL is a .ngram, ARPA, KenLM or Sphinx file, the name of one in ./models, or `starter`. FILES
+    may be compressed, and may be folders, archives, URLs or - for standard input.
     """
