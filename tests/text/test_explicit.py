@@ -11,7 +11,7 @@ def test_the_best_known_lists_are_covered_but_for_ordinary_words(source):
     assert words and passed <= {"domination", "escort", "fecal", "hardcore", "snatch"}
 
 
-@pytest.mark.parametrize("word", ["sex", "milfs", "wanker's", "clusterfucked", "shitshow", "wops"])
+@pytest.mark.parametrize("word", ["sex", "milfs", "wanker's", "clusterfucked", "wops", "negresses"])
 def test_forms_and_compounds_are_explicit_too(word):
     assert is_explicit(word)
 
