@@ -1,9 +1,10 @@
-"""The corrector's accuracy, calibration and speed, beside symspellpy.
+"""The corrector's accuracy, calibration and speed on sentences, beside symspellpy or hunspell.
 
-    python -m benchmarks.accuracy.spelling MODEL SET...
+    python -m benchmarks.accuracy.spelling MODEL SET... [--hunspell de_DE] [--speed]
 
 MODEL is a model file, or `starter`. A SET is a folder with wrong.txt and right.txt, which hold
-the same sentences with and without their spelling errors, token for token.
+the same sentences with and without their spelling errors, token for token. Such sets leave
+repeated words and a/an as they were typed, so those edits are not counted.
 """
 
 import argparse
@@ -20,9 +21,15 @@ from typing import NamedTuple
 import numpy as np
 from symspellpy import SymSpell, Verbosity
 
-import ngramd
+from benchmarks.accuracy.checkers import (
+    Mark,
+    apply_marks,
+    hunspell_marks,
+    load_model,
+    ngramd_marks,
+)
+from benchmarks.accuracy.halves import parse_arguments, take_half
 from ngramd.model import Model
-from ngramd.starter import starter_path
 
 Corrector = Callable[[list[str]], list[str]]
 
@@ -32,6 +39,26 @@ BINS = [0.0, 0.3, 0.5, 0.7, 0.9, 0.99, 1.0]
 class Accuracy(NamedTuple):
     fixed: float  # the share of errors
     broken: float  # the share of correct tokens
+
+
+def read_set(folder: Path, half: str) -> tuple[list[str], list[str]]:
+    """The sentences as they were typed, and as they were meant."""
+    files = [(folder / name).read_text("utf-8") for name in ("wrong.txt", "right.txt")]
+    pairs = take_half(zip(*map(str.splitlines, files), strict=True), half, lambda pair: pair[1])
+    return [wrong for wrong, _ in pairs], [right for _, right in pairs]
+
+
+def is_counted(line: str, mark: Mark) -> bool:
+    """Whether an edit does something other than swap a and an, or drop a repeated word."""
+    typed, written = line[mark.start : mark.end].lower(), (mark.replacement or "").lower()
+    return {typed, written} != {"a", "an"} and set(typed.split()) != {written}
+
+
+def counted_output(model: Model, lines: list[str]) -> list[str]:
+    return [
+        apply_marks(line, [mark for mark in marks if is_counted(line, mark)])
+        for line, marks in zip(lines, ngramd_marks(model, lines), strict=True)
+    ]
 
 
 def accuracy(wrong: list[str], right: list[str], corrected: list[str]) -> Accuracy:
@@ -55,13 +82,15 @@ def judged_suggestions(
     ):
         tokens = list(re.finditer(r"\S+", typed))
         for edit in result.edits:
+            best = edit.suggestions[0]
+            if not is_counted(typed, Mark(edit.start, edit.end, best.text)):
+                continue
             touched = [
                 i for i, t in enumerate(tokens) if t.start() < edit.end and edit.start < t.end()
             ]
             before = typed[tokens[touched[0]].start() : edit.start]
             after = typed[edit.end : tokens[touched[-1]].end()]
             expected = " ".join(meant.split()[touched[0] : touched[-1] + 1])
-            best = edit.suggestions[0]
             yield best.probability, (before + best.text + after).lower() == expected.lower()
 
 
@@ -88,19 +117,24 @@ def seconds(corrector: Corrector, lines: list[str], runs: int = 5) -> float:
     return min(times)
 
 
-def report_set(model: Model, correctors: dict[str, Corrector], folder: Path) -> None:
-    wrong, right = (
-        (folder / name).read_text(encoding="utf-8").splitlines()
-        for name in ("wrong.txt", "right.txt")
-    )
-    words = sum(len(line.split()) for line in wrong)
-    print(f"\n{folder.name}: {words:,} words\n{'':28}{'fixed':>8}{'broken':>8}{'words/s':>10}")
-    runs = [(name, corrector, wrong) for name, corrector in correctors.items()]
-    runs.append(("ngramd, input lower-cased", correctors["ngramd"], [s.lower() for s in wrong]))
-    for name, corrector, lines in runs:
-        fixed, broken = accuracy(wrong, right, corrector(lines))
-        print(f"{name:28}{fixed:8.1%}{broken:8.2%}{words / seconds(corrector, lines):10,.0f}")
+def hunspell(dictionary: str) -> Corrector:
+    return lambda lines: list(map(apply_marks, lines, hunspell_marks(dictionary, lines)))
 
+
+def report_accuracy(outputs: dict[str, list[str]], wrong: list[str], right: list[str]) -> None:
+    print(f"{'':28}{'fixed':>8}{'broken':>8}")
+    for name, output in outputs.items():
+        fixed, broken = accuracy(wrong, right, output)
+        print(f"{name:28}{fixed:8.1%}{broken:8.2%}")
+
+
+def report_mistakes(wrong: list[str], right: list[str], output: list[str]) -> None:
+    for typed, meant, written in zip(wrong, right, output, strict=True):
+        if written.lower() != meant.lower():
+            print(f"typed   {typed}\nmeant   {meant}\nwritten {written}\n")
+
+
+def report_calibration(model: Model, wrong: list[str], right: list[str]) -> None:
     print(f"{'probability':14}{'edits':>7}{'mean':>7}{'right':>7}")
     probabilities, outcomes = np.array(list(judged_suggestions(model, wrong, right))).T
     bins = np.digitize(probabilities, BINS[1:-1])
@@ -129,16 +163,35 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Measure the spelling corrector.")
     parser.add_argument("model")
     parser.add_argument("sets", nargs="+", type=Path)
-    arguments = parser.parse_args()
-    model = ngramd.load(starter_path() if arguments.model == "starter" else arguments.model)
-    model.prepare_spelling()
-    correctors: dict[str, Corrector] = {
-        "ngramd": lambda lines: [result.text for result in model.correct(lines)],
-        "symspellpy": symspell(),
-    }
+    parser.add_argument("--hunspell", metavar="DICTIONARY", help="the peer, instead of symspellpy")
+    parser.add_argument("--speed", action="store_true", help="also measure time")
+    arguments = parse_arguments(parser)
+    model = load_model(arguments.model)
+    peer_name = "hunspell" if arguments.hunspell else "symspellpy"
+    peer = hunspell(arguments.hunspell) if arguments.hunspell else symspell()
+
+    def ours(lines: list[str]) -> list[str]:
+        return [result.text for result in model.correct(lines)]
+
     for folder in arguments.sets:
-        report_set(model, correctors, folder)
-    report_growth(correctors["ngramd"], (arguments.sets[0] / "wrong.txt").read_text("utf-8"))
+        wrong, right = read_set(folder, arguments.half)
+        words = sum(len(line.split()) for line in wrong)
+        outputs = {
+            "ngramd": counted_output(model, wrong),
+            "ngramd, input lower-cased": counted_output(model, [line.lower() for line in wrong]),
+            peer_name: peer(wrong),
+        }
+        if arguments.show:
+            report_mistakes(wrong, right, outputs["ngramd"])
+        print(f"\n{folder.name}, {arguments.half}: {words:,} words")
+        report_accuracy(outputs, wrong, right)
+        report_calibration(model, wrong, right)
+        if arguments.speed:
+            print(f"ngramd: {words / seconds(ours, wrong):,.0f} words a second")
+            if not arguments.hunspell:  # its time is spent in another process
+                print(f"{peer_name}: {words / seconds(peer, wrong):,.0f} words a second")
+    if arguments.speed:
+        report_growth(ours, "\n".join(wrong))
 
 
 if __name__ == "__main__":
