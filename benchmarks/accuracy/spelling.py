@@ -151,6 +151,7 @@ def report_growth(corrector: Corrector, prose: str) -> None:
         "prose, repeated": prose * (len(letters) // len(prose) + 1),
         "gibberish": re.sub("[a-d]", " ", letters),
         "one word": letters,
+        "unclosed markup": "*a _b `c [d](<e f='<code> {{ $g " * (len(letters) // 30),
     }
     sizes = [10_000, 100_000, 1_000_000]
     print(f"\n{'µs a character':18}" + "".join(f"{size:>11,}" for size in sizes))
