@@ -57,7 +57,7 @@ def cut_text(text: str) -> Cut:
             cells += forms.setdefault(form, len(forms)), start, end - len(other), role
     table = np.zeros((4, len(words) + len(cells) // 4), np.int64)
     table[0, : len(words)], table[3, : len(words)] = np.arange(len(words)), Role.WORD.value
-    table.T[len(words) :].flat = cells
+    table.T[len(words) :].flat[:] = cells
 
     owner, column = _expand(chunk, sizes)
     form_numbers, starts, ends, roles = table.take(column, axis=1)

@@ -1,0 +1,1 @@
+"""Which words are right, apart from how likely a model finds them."""
