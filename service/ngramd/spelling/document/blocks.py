@@ -13,13 +13,14 @@ _MARGIN = r"[ \t>]*+"
 _LINE_END = r"[ \t]*+(?![^\n])"
 
 _FRONT_MATTER = r"\A\n(?P<rule>---|\+\+\+)[ ]*+\n[\w-]++[ ]?[:=](?s:.*?)\n(?P=rule)"
+_ORNAMENT = rf"~{{11,}}+{_LINE_END}"  # as above a signature
 # A fence that is never closed runs to the end, as it does while the writer is still in it.
 _FENCED = rf"""\n{_MARGIN}(?:{_BULLET}[ ]++)?
-    (?: (?P<ticks>`{{3,}}+) [^`\n]*+ | (?P<tildes>~{{3,}}+) [^~\n]*+ ) (?![^\n])
+    (?: (?P<ticks>`{{3,}}+) [^`\n]*+ | (?!{_ORNAMENT}) (?P<tildes>~{{3,}}+) [^~\n]*+ ) (?![^\n])
     (?: \n (?!{_MARGIN} (?:(?P=ticks)`*+|(?P=tildes)~*+) {_LINE_END}) [^\n]*+ )*+
     (?: \n [^\n]*+ )?"""
 # Tildes that are as long as the line above them underline a title in reStructuredText.
-_UNDERLINED = re.compile(rf"\n(?P<title>\w[^\n]{{3,}}+)\n(?P<line>~{{4,}}+){_LINE_END}")
+_UNDERLINED = re.compile(rf"\n(?P<title>\w[^\n]{{2,}}+)\n(?P<line>~{{3,}}+){_LINE_END}")
 _CODE_BLOCK = re.compile(f"{_FRONT_MATTER}|{_FENCED}", re.VERBOSE)
 
 _INDENT = r"(?:[ ]{4}|[ ]{0,3}\t)"
@@ -29,12 +30,14 @@ _START_OF_PROSE = rf"""[ \t]*+
         [ ] [*_\[`]*+ [^\W_] )"""
 _INDENTED = re.compile(
     rf"""\n
-    (?: (?<=\A\n) (?=[^\n]*?[=(){{}}]) | (?: [ \t]*+ | \#[^\n]*+ ) \n )
+    (?: (?<=\A\n) (?=[^\n]*?[=(){{}}])      # first in the text, if it has signs of code
+      | (?: [ \t]*+ | \#[^\n]*+ ) \n           # after a blank line or a heading
+      | (?<=:\n) | (?<=:[ ]\n) )               # after a colon
     (?P<code> {_INDENT} (?!{_START_OF_PROSE}) [ \t]*+ [^\n]++
         (?: \n (?:[ \t]*+\n)*+ {_INDENT} [^\n]*+ )*+ )""",
     re.VERBOSE,
 )
-_PROMPT = r"(?:\$|>>>)[ ]"
+_PROMPT = r"\$[ ][^\d\n]|>>>[ ]"
 _DIRECTIVE = r"\.\.[ ](?:[_|]|[\w-]++::)"
 _DEFINITION = r"\[(?!\^)(?P<label>[^\[\]\n]++)\]:[ \t]*+\S++(?=[ \t]*+(?:[\n\"'(]|\Z))"
 _CODE_LINE = re.compile(rf"\n[ \t]*+(?:{_PROMPT}|{_DIRECTIVE}|{_DEFINITION})[^\n]*+")
@@ -64,7 +67,7 @@ def mask_code_blocks(masked: MaskedText) -> set[str]:
             labels.add(match["label"].lower())
         return masked.take_code(match[0], BREAK)
 
-    if "~~~~" in masked.text:
+    if "~~~" in masked.text:
         masked.rewrite(_UNDERLINED, underline)
     masked.mask_code(_CODE_BLOCK, BREAK)
     masked.rewrite(_INDENTED, indented)

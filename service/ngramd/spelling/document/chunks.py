@@ -7,20 +7,24 @@ from typing import NamedTuple
 import numpy as np
 
 from ngramd.jit import Flags, Integers
-from ngramd.spelling.document.masks import HIDDEN
+from ngramd.spelling.document.masks import BREAK, HIDDEN
 from ngramd.spelling.document.roles import Role
 from ngramd.spelling.document.shapes import LINE_END_HYPHEN, cut_chunk
 
 _PARTING_SIGNS = "—–…“”„«»，。、；：！？（）「」"  # no address or identifier has one
-_CLOSER = r"""[.,;:!?)"]"""
-_THEN_A_GAP = rf"(?={_CLOSER}{{0,3}}+(?:[^\S{HIDDEN}]|[{_PARTING_SIGNS}]))"
-# Ordinary signs around a word are chunks of their own, which keeps the distinct chunks few.
+_GAP = rf"[^\S{HIDDEN}]"
+_CLOSER = r"""(?:[.,;:!?)"]|['’](?<=[.,;!?].))"""
+_THEN_A_GAP = rf"(?={_CLOSER}{{0,3}}+(?:{_GAP}|[{_PARTING_SIGNS}]))"
+# A chunk, with the gap before it. Ordinary signs around a word are chunks of their own, which keeps
+# the distinct chunks few. The first two branches only reach the commonest chunks sooner.
 _CHUNK = re.compile(
-    rf"""( [A-Za-z]++(?=[ ]) | (?:{_CLOSER}|\w++){_THEN_A_GAP} | [("](?=\w++(?:[ ]|{_THEN_A_GAP}))
-    | [{_PARTING_SIGNS}]
-    | (?: \w++(?:{LINE_END_HYPHEN}(?=\w))? | [^\s{_PARTING_SIGNS}] | {HIDDEN} )++ )""",
+    rf"""[ ][A-Za-z]++(?=[,.]?[ {BREAK}]) | [,.](?=[ {BREAK}])
+    | {_GAP}*+
+    (?: (?:\w++|{_CLOSER}){_THEN_A_GAP} | [("](?=\w++{_THEN_A_GAP}) | [{_PARTING_SIGNS}]
+      | (?: \w++(?:{LINE_END_HYPHEN}(?=\w))? | [^\s{_PARTING_SIGNS}] | {HIDDEN} )++ )""",
     re.VERBOSE,
 )
+_WORD = Role.WORD.value
 
 
 class Cut(NamedTuple):
@@ -37,36 +41,47 @@ class Cut(NamedTuple):
 def cut_text(text: str) -> Cut:
     """The text must end in white space."""
     # Unicode counts these two apostrophes as letters.
-    parts = _CHUNK.split(text.replace("ʼ", "’").replace("ʹ", "’"))  # gaps and chunks by turns
-    chunks = parts[1::2]
-    distinct = dict.fromkeys(chunks)
-    words, others = list(filter(str.isalpha, distinct)), list(filterfalse(str.isalpha, distinct))
+    spaced = _CHUNK.findall(text.replace("ʼ", "’").replace("ʹ", "’"))
+    distinct = dict.fromkeys(spaced)
+    chunks = list(map(str.lstrip, distinct))
+    words = dict.fromkeys(filter(str.isalpha, chunks))
+    others = dict.fromkeys(filterfalse(str.isalpha, chunks))
     forms = dict(zip(words, count()))
     numbers = forms | dict(zip(others, count(len(words))))
-    chunk = np.fromiter(map(numbers.__getitem__, chunks), np.int64, len(chunks))
-    edges = np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()
+    numbers = dict(zip(distinct, map(numbers.__getitem__, chunks), strict=True))
+    chunk = np.fromiter(map(numbers.__getitem__, spaced), np.int64, len(spaced))
+    chunk_ends = np.fromiter(map(len, spaced), np.int64, len(spaced)).cumsum()
 
-    # A column for each token of each distinct chunk: its form, its distances from the chunk's start
-    # and end, and its role. A plain word is its own form, and fills its chunk.
-    cells: list[int] = []
-    sizes = [1] * len(words)
+    # Each token of each distinct chunk, with how far before the chunk's end it starts and ends.
+    starts, ends = list(map(len, words)), [0] * len(words)
+    form_numbers, roles, sizes = list(range(len(words))), [_WORD] * len(words), [1] * len(words)
     for other in others:
         tokens = cut_chunk(other)
         sizes.append(len(tokens))
         for form, start, end, role in tokens:
-            cells += forms.setdefault(form, len(forms)), start, end - len(other), role
-    table = np.zeros((4, len(words) + len(cells) // 4), np.int64)
-    table[0, : len(words)], table[3, : len(words)] = np.arange(len(words)), Role.WORD.value
-    table.T[len(words) :].flat[:] = cells
+            form_numbers.append(forms.setdefault(form, len(forms)))
+            starts.append(len(other) - start)
+            ends.append(len(other) - end)
+            roles.append(int(role))
 
     owner, column = _expand(chunk, sizes)
-    form_numbers, starts, ends, roles = table.take(column, axis=1)
-    starts += edges[:-1:2][owner]
-    ends += edges[1::2][owner]
+    table = np.array([form_numbers, roles, starts, ends], np.int64).take(column, axis=1)
+    places = chunk_ends[owner] - table[2:]
+    return Cut(
+        forms=list(forms),
+        form=table[0],
+        role=table[1],
+        start=places[0],
+        end=places[1],
+        after_space=_after_space(text, places[0], places[1]),
+    )
+
+
+def _after_space(text: str, starts: Integers, ends: Integers) -> Flags:
     characters = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32)
-    after_space = characters[starts - 1] == ord(" ")
+    after_space: Flags = characters[starts - 1] == ord(" ")
     after_space[1:] &= starts[1:] - ends[:-1] == 1
-    return Cut(list(forms), form_numbers, starts, ends, roles, after_space)
+    return after_space
 
 
 def _expand(chunk: Integers, sizes: list[int]) -> tuple[Integers | slice, Integers]:

@@ -89,7 +89,8 @@ def _code_or_tag(masked: MaskedText, match: re.Match[str]) -> str:
 def _link(masked: MaskedText, match: re.Match[str], labels: set[str]) -> str:
     opening, text, target = match.groups("")
     # Where the text is also the link's label, an edit would cut the link.
-    if target == "[]" or (not target and text.lower() in labels):
+    is_wiki_link = text.startswith("[") and text.endswith("]")
+    if target == "[]" or (not target and (is_wiki_link or text.lower() in labels)):
         return masked.take_code(match[0], CODE)
     if text.startswith("^"):  # a footnote's mark
         return " " * len(match[0])

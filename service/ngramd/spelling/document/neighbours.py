@@ -19,7 +19,7 @@ _OTHER_UNITS = (
     "char|mil|mln|bn|pct|am|pm|usd|eur|gbp"
 )
 _UNIT = rf"(?:(?:[pnµμumcdhkgt]|[kmgt]i|kilo|mega|giga|milli)?(?:{_SCALED_UNITS})|{_OTHER_UNITS})s?"
-_AFTER_NUMBER = re.compile(rf"\d(?:{_SPACE}|-)(?P<word>(?i:{_UNIT}))(?![\w'’])")
+_AFTER_NUMBER = re.compile(rf"[0-9](?:{_SPACE}|-)(?P<word>(?i:{_UNIT}))(?![\w'’])")
 
 _TITLES = (
     "Mr|Mrs|Ms|Mx|Miss|Messrs|Dr|Prof|Professor|Sir|Dame|Rev|Fr|St|Capt|Col|Gen|Lt|Maj|Sgt|Gov|Sen|"

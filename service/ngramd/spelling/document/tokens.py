@@ -23,6 +23,7 @@ from ngramd.spelling.document.shapes import INLINE_CODE
 from ngramd.text.prose import SentenceSplitter
 
 BATCH_CHARACTERS = 200_000
+_CODE = Role.CODE.value  # NumPy compares an enum's member as an object
 
 
 class Tokens(NamedTuple):
@@ -81,12 +82,12 @@ def _find_tokens(batch: Batch) -> Tokens:
         for token in range(bisect_left(end.data, first), bisect_left(start.data, last)):
             role.data[token] = max(role.data[token], least)
 
-    breaks = [0, *accumulate([len(sentence) + 1 for sentence in sentences])]
-    sentence = np.array(breaks[1:]).searchsorted(start)
-    shift = np.array([place - 1 - at for place, at in zip(sentence_starts, breaks, strict=False)])
-    text, shift = np.array(texts)[sentence], shift[sentence]
+    edges = list(accumulate([len(sentence) + 1 for sentence in sentences], initial=1))
+    table = np.array([texts, sentence_starts, edges[:-1]])
+    sentence = table[2, 1:].searchsorted(start, "right")
+    text, shift = table[0][sentence], (table[1] - table[2])[sentence]
 
-    for token in (role == Role.CODE.value).nonzero()[0].tolist():
+    for token in (role == _CODE).nonzero()[0].tolist():
         code = forms[form[token]]
         if code != INLINE_CODE and not code.isdigit() and (words := words_in_code(code)):
             batch.code_words.setdefault(int(text[token]), set()).update(words)
