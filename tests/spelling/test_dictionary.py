@@ -163,6 +163,8 @@ def test_counts_are_read_in_any_layout(tmp_path, data):
 def test_a_list_may_be_compressed_in_capitals_or_in_a_named_encoding(tmp_path):
     path = word_list(tmp_path, gzip.compress("OWL\nCAFÉ".encode("cp1252")), "words.txt.gz")
     assert opened(path, encoding="cp1252").words() == {"owl": 0, "café": 0}
+    with pytest.raises(NgramdError, match="this is UTF-8, not cp1252"):
+        opened(word_list(tmp_path, "café"), encoding="cp1252")
 
 
 def test_a_word_may_gain_capitals_but_not_lose_them(tmp_path):

@@ -12,8 +12,10 @@ from ngramd.spelling.dictionary.dictionary import Dictionary, Part
 from ngramd.spelling.dictionary.hunspell import Hunspell
 from ngramd.spelling.dictionary.hunspell_files import declared_encoding
 from ngramd.spelling.dictionary.word_list import StoredWordList, pack_words, parse_words
-from ngramd.text.decoding import BadLine, decode
-from ngramd.text.files import display_name, read_chunks
+from ngramd.text.decoding import BadFile, BadLine, decode
+from ngramd.text.files import read_chunks
+from ngramd.text.locations import display_name
+from ngramd.text.plain_text import checked_bytes
 
 _FOLDER = "dictionary/"
 _HUNSPELL_SUFFIX = re.compile(r"\.(?:dic|aff)(?=(?:\.\w{2,3})?(?:\?.*)?$)")
@@ -49,7 +51,7 @@ def open_dictionary(attachments: Mapping[str, bytes | memoryview]) -> Dictionary
 
 
 def _read(path: str) -> bytes:
-    return b"".join(read_chunks(path, 1 << 20))
+    return b"".join(read_chunks(path))
 
 
 def _read_aff(path: str, dic: bytes) -> bytes | None:
@@ -93,11 +95,11 @@ def _attach_hunspell(aff: bytes, dic: bytes, name: str) -> dict[str, bytes]:
 
 def _attach_word_list(data: bytes, name: str, encoding: str) -> dict[str, bytes]:
     try:
-        text = "".join(decode([data], encoding))
+        text = "".join(decode(checked_bytes(iter([data]), encoding), encoding))
     except BadLine as error:
         raise _refusal(f"{name}, line {error.line}: {error.problem}") from error
-    if "\0" in text:
-        raise _refusal(f"{name} is not {encoding} text: save the words as plain text in UTF-8.")
+    except BadFile as error:
+        raise _refusal(f"{name}: {error}") from error
     if not (words := parse_words(text)):
         raise _refusal(f"{name} has no words: put one on each line, with a count if you have one.")
     packed = pack_words(words)
