@@ -66,15 +66,17 @@ def judge(documents: list[Document], marks: list[list[Mark]], show: bool = False
     return counts
 
 
-def top_3(model: Model, texts: list[str]) -> float:
-    """How often the next word is among the three that the model offers."""
-    hits = []
+def top_3(model: Model, texts: list[str]) -> tuple[float, float]:
+    """How often the next word is among the three offered: directly after a word, and anywhere."""
+    after_word, anywhere = [], []
     for text in texts:
         for word in _WORD.finditer(text):
             context = text[max(word.start() - _CONTEXT_CHARACTERS, 0) : word.start()]
             offered = model.next(context, 3, words_only=True, prose=True).words
-            hits.append(_plain(word[0]) in [_plain(offer.word) for offer in offered])
-    return sum(hits) / len(hits)
+            anywhere.append(_plain(word[0]) in [_plain(offer.word) for offer in offered])
+            if re.fullmatch(r"\w ", context[-2:]):
+                after_word.append(anywhere[-1])
+    return sum(after_word) / len(after_word), sum(anywhere) / len(anywhere)
 
 
 def _plain(word: str) -> str:
@@ -105,7 +107,8 @@ def main() -> None:
         ]
         print(f"{name:10}", *shares, *rates, sep="")
     if arguments.top_3:
-        print(f"next word in the top 3: {top_3(model, texts):.1%}")
+        after_word, anywhere = top_3(model, texts)
+        print(f"next word in the top 3: {after_word:.1%} after a word, {anywhere:.1%} anywhere")
 
 
 if __name__ == "__main__":

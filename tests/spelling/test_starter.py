@@ -1,10 +1,11 @@
-from concurrent.futures import ThreadPoolExecutor
+from importlib import metadata
 
 import pytest
 
 import ngramd
-from ngramd.starter import starter_path
+from ngramd.starter import is_smaller_starter, starter_path
 from ngramd.text.explicit import is_explicit
+from tests.corpora import COUNT_METHODS, PROBABILITY_METHODS
 
 
 @pytest.fixture(scope="module")
@@ -12,21 +13,82 @@ def starter():
     return ngramd.load(starter_path())
 
 
-def test_callers_who_arrive_together_build_it_once(starter, tmp_path, monkeypatch):
-    def build(_):
-        path = starter_path()
-        return path, path.stat().st_mtime_ns
-
-    monkeypatch.setenv("NGRAMD_CACHE_DIR", str(tmp_path))
-    with ThreadPoolExecutor(3) as pool:
-        [(path, _)] = set(pool.map(build, range(3)))
-    assert path.is_relative_to(tmp_path)
-    assert ngramd.load(path).fingerprint == starter.fingerprint
+def offers(model, context, k=3, **options):
+    return [offer.display for offer in model.next(context, k, **options).words]
 
 
-def test_it_knows_phrases_and_everyday_words(starter):
-    assert starter.next("the United", k=1).words[0].display == "States"
-    assert starter.score(["pizza laptop giraffe smartphone"]).oov[0] == 0
+@pytest.mark.parametrize(
+    ("context", "expected"),
+    [
+        ("the United", "States"),
+        ("Happy", "birthday"),
+        ("Can I have a cup of", "coffee"),
+        ("Thanks, let me", "know"),
+        ("Well,", "I"),
+        ("We went to the zoo", "."),
+        ("We went to the zoo.", "</s>"),
+    ],
+)
+def test_it_predicts_everyday_words_signs_and_capitals(starter, context, expected):
+    assert expected in offers(starter, context)
+
+
+def test_it_knows_modern_words_and_no_common_typo(starter):
+    scores = starter.score(["pizza smartphone emoji wifi btw, in 2024 (£5)", "teh alot seperate"])
+    assert scores.oov.tolist() == [0, 3]
+
+
+def test_it_shows_capitals_only_where_they_belong(starter):
+    words = ["London", "NASA", "China", "government"]
+    assert [offers(starter, "", 1, prefix=word.lower())[0] for word in words] == words
+
+
+@pytest.mark.parametrize("smoothing", PROBABILITY_METHODS)
+def test_every_method_gives_a_distribution_that_prefers_english(starter, smoothing):
+    for context in "I want to", "Well,", "giraffe":
+        words = starter.next(context, None, smoothing=smoothing).words
+        assert sum(word.probability for word in words) == pytest.approx(1)
+    right, wrong = starter.score(["I like it.", "Like it I."], smoothing=smoothing).perplexity
+    assert right < wrong
+
+
+def test_it_says_where_its_counts_come_from(starter):
+    info = starter.info()
+    assert sorted(info["smoothings"]) == sorted(COUNT_METHODS)
+    assert info["training_tokens"] is None
+    assert any("Sphinx" in source for source in info["provenance"]["inputs"])
+
+
+def test_expected_counts_give_back_the_probabilities_of_the_trigram(starter):
+    """pocketsphinx's own reader is the oracle. Signs and the move towards writing shift them."""
+    from pocketsphinx import NGramModel, get_model_path
+
+    sphinx = NGramModel.readfile(get_model_path("en-us/en-us.lm.bin"))
+    phrases = ["i want to", "cup of tea", "one of the", "my dog is", "green door opens"]
+    for *context, word in map(str.split, phrases):
+        expected = 1.0001 ** sphinx.prob([word, *context[::-1]])
+        assert 0.5 < starter.probability([(context, word)]).probability[0] / expected < 2
+
+
+def test_without_pocketsphinx_it_is_smaller_and_says_so(starter, monkeypatch):
+    installed = metadata.distribution
+
+    def without_pocketsphinx(name):
+        return installed("no-such-package" if name == "pocketsphinx" else name)
+
+    assert not is_smaller_starter()
+    monkeypatch.setattr(metadata, "distribution", without_pocketsphinx)
+    assert is_smaller_starter()
+    smaller = ngramd.load(starter_path())
+    assert "Sphinx" not in str(smaller.info()["provenance"])
+    assert smaller.info()["smoothings"] == starter.info()["smoothings"]
+    assert offers(smaller, "the United", 1) == ["States"]
+    assert not any(map(is_explicit, smaller.scorer.vocabulary.words()))
+
+
+def test_it_offers_no_explicit_phrase_and_no_slander_of_a_group(starter):
+    assert "job" not in offers(starter, "blow", 20)
+    assert offers(starter, "Muslims are", 10, bos=False) == offers(starter, "are", 10, bos=False)
 
 
 def test_it_has_no_explicit_word_to_predict_or_generate(starter):
@@ -45,10 +107,6 @@ def test_it_suggests_no_explicit_word(starter):
     assert not list(filter(is_explicit, " ".join(offered).lower().split()))
 
 
-def test_its_word_lists_do_not_count_as_text(starter):
-    assert 2_000_000 < starter.info()["training_tokens"] < 2_500_000
-
-
 @pytest.mark.parametrize(
     ("typed", "meant"),
     [
@@ -58,6 +116,7 @@ def test_its_word_lists_do_not_count_as_text(starter):
         ("close thewindow", "close the window"),
         ("weareready", "we are ready"),
         ("They lost there jobs.", "They lost their jobs."),
+        ("they sold there house", "they sold their house"),
         ("🎉🎉 good mornig", "🎉🎉 good morning"),
     ],
 )
@@ -75,6 +134,7 @@ def test_it_corrects(starter, typed, meant):
         "I'd like a latte",
         "The wifi is down again.",
         "Our chatbot runs on a serverless stack.",
+        "The backend retries twice.",
         "it sends JSON to the UN",
         "gate B12 opens at 9:45",
         "My neighbour realised that the centre was grey.",

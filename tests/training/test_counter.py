@@ -101,3 +101,14 @@ def test_a_listed_count_stands_and_an_unlisted_one_is_implied_by_the_next_longer
     assert views["b"]["count"].tolist() == [100, 1]
     assert views["d"]["count"].tolist() == [5 + 2, 2]  # acd is within cd, and adds nothing
     assert views["a"][RAW]["count"] == 7 + 5 + 2  # ab, ad, and the ac that acd implies
+
+
+def test_a_window_that_ends_in_the_start_marker_counts_what_was_pruned():
+    views = count(block(Windows, {"ab": 3, "a^": 5, "b": 1}), [0, 0])
+    assert "a^" not in views
+    assert views["a"][RAW][["count", "total", "lost", "types"]].tolist() == (8, 8, 5, 1)
+
+
+def test_an_extra_end_marker_has_its_own_continuation_count():
+    views = count(block(Windows, {"a$^": 5, "b$": 4}), [0, 0, 0])
+    assert (views["a$"]["count"].tolist(), views["b$"]["count"].tolist()) == ([5, 5], [4, 0])

@@ -70,8 +70,9 @@ def _settle_counts(counter: Counter, n: int) -> None:
     raw, continuation = counter.statistics[n, RAW], counter.statistics[n, CONTINUATION]
     if not state.from_lists:
         raw.count = node.count + raw.total
-        if node.word != state.eos:  # Only an extra word ends early, and it follows no one word.
-            continuation.count += node.count
+        # Only an extra word ends early, and it follows no one word. As any window ends at </s>,
+        # an extra </s> is given as one that goes on to <s>, which is counted as lost.
+        continuation.count += raw.lost if node.word == state.eos else node.count
     else:
         raw.count = node.count or max(raw.total, node.implied_count, continuation.count)
         if node.count > raw.total and n < state.order and node.word != state.eos:
@@ -103,6 +104,8 @@ def _close(counter: Counter, classes: Classes, n: int) -> None:
     node, statistics = counter.open[n], counter.statistics
     _settle_counts(counter, n)
     kept = (statistics[n, RAW].count > node.threshold) | (node.children > 0)
+    # No text has <s> after a word, so there a window stands for words that were already pruned.
+    kept &= (n == 1) | (node.word != counter.state[0].bos)
     for view in (RAW, CONTINUATION):
         _add_child(statistics[n - 1, view], statistics[n, view].count, kept)
     # Pruned n-grams are tagged apart, as discounts come from the counts before pruning.
