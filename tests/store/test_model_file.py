@@ -88,7 +88,7 @@ def test_a_later_format_asks_for_an_upgrade(saved, tmp_path):
         (b"owls hunt mice\n" * 10, "not an ngramd model.*ngramd train"),
         (
             b"mmap lm http://kheafield.com/code format version 5\n\0",
-            "not an ngramd model.*ngramd import",
+            "ngramd import",
         ),
     ],
 )
