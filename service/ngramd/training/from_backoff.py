@@ -22,7 +22,6 @@ from ngramd.training.records import (
     Layout,
     Markers,
     last_int64,
-    put_last_int64,
 )
 from ngramd.training.scratch import Saved, ScratchFile
 from ngramd.training.sorting import ROW_MASK, sorted_chunks
@@ -46,7 +45,8 @@ class StoredNgrams(Block):
 
     def records(self, layout: Layout, markers: Markers) -> Iterator[Ids]:
         records = np.full((len(self.ids), layout.width), NO_WORD, np.int32)
-        _fill(records, self.ids, self.payloads)
+        records[:, : self.ids.shape[1]] = self.ids
+        records[:, -2:].view(np.int64)[:, 0] = self.payloads
         yield records
 
 
@@ -69,14 +69,6 @@ def arrange_shard(job: Job, layout: Layout, runs: Sequence[Runs], report: Report
             saved[n].append(file.save(nodes[n, :size]))
         none = file.save(np.empty(0))
     return Shard([[LevelPart(level, classes=none, uses=none)] for level in saved])
-
-
-@in_place_kernel
-def _fill(records: Ids, ngrams: Ids, payloads: Integers) -> None:
-    for row in range(len(records)):
-        for n in range(ngrams.shape[1]):
-            records[row, n] = ngrams[row, n]
-        put_last_int64(records[row], payloads[row])
 
 
 @in_place_kernel

@@ -63,11 +63,6 @@ class Block(ABC):
 
 
 @helper
-def put_last_int64(record: Ids, number: int) -> None:
-    record[len(record) - 2], record[len(record) - 1] = number, number >> 32
-
-
-@helper
 def last_int64(record: Ids) -> int:
     low, high = np.int64(record[len(record) - 2]), np.int64(record[len(record) - 1])
     return int(high << 32 | low & 0xFFFFFFFF)
@@ -77,7 +72,7 @@ def last_int64(record: Ids) -> int:
 def put_occurrences(record: Ids, order: int, before: int, count: int) -> None:
     record[order] = before
     if len(record) > order + 1:
-        put_last_int64(record, count)
+        record[order + 1], record[order + 2] = count, count >> 32
 
 
 @helper
