@@ -154,6 +154,7 @@ REFUSALS = {
     r"line 11: expected \\end\\ and found \\2-grams": ARPA.replace("ngram 2=3\n", ""),
     r"line 3: expected `ngram 2=COUNT`": ARPA.replace("2=3", "2=-3"),
     r"line 1: .*iARPA.*compile-lm": "iARPA\n\n" + ARPA,
+    r"git lfs pull": "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n",
     r"IRSTLM binary.*compile-lm": b"blmt 3 10",
     r"not an ngramd model, and not ARPA.*ngramd train": "owls hunt\n",
     r"line 1: .*not ARPA": "The mark is \\data\\.",

@@ -57,6 +57,12 @@ def test_no_query_string_reaches_a_message(tmp_path, site, name, content, messag
     assert "secret" not in str(caught.value)
 
 
+def test_a_count_file_is_named_without_its_query(tmp_path, site):
+    (tmp_path / "counts.txt").write_text("owls " * 13 + "\t1\n")
+    with pytest.raises(UnreadableFile, match=r"counts\.txt lists 'owls"):
+        ngramd.train(files=f"{site}/counts.txt{QUERY}", counts=True)
+
+
 def test_an_output_is_judged_by_its_path_alone(imported, tmp_path):
     model = imported(ARPA)
     with pytest.raises(InvalidInput, match=r"written as m\.ngram: "):

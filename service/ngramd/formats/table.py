@@ -37,6 +37,7 @@ FORMATS = (
 _REFUSED = {
     MAGIC: "an ngramd model already. Name it NAME.ngram and use it as it is.",
     b"blmt": "an IRSTLM binary. Turn it into ARPA with `compile-lm --text=yes FILE model.arpa`.",
+    b"version https://git-lfs": "a Git LFS pointer, in place of the model: run `git lfs pull`.",
 }
 
 

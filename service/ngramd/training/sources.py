@@ -13,7 +13,7 @@ from ngramd.store.opening import open_contents
 from ngramd.store.trie import MAX_ORDER, read_ngrams, read_statistics
 from ngramd.text.counts import read_counts, unescaped_tokens
 from ngramd.text.cutting import Cuts
-from ngramd.text.locations import STDIN
+from ngramd.text.locations import STDIN, display_name
 from ngramd.text.prose import is_blank
 from ngramd.text.sources import Part, Reading, read_text
 from ngramd.text.tokenizer import AS_GIVEN, Sentence, Tokenizer
@@ -85,8 +85,9 @@ class CountFiles(Source):
                 lengths = np.diff(cuts.sentence_ends, prepend=0)
                 if lengths.max(initial=0) > MAX_ORDER:
                     raise UnreadableFile(
-                        f"{path} lists {ngrams[lengths.argmax()]!r:.80}, which is longer than the "
-                        f"highest order, {MAX_ORDER}. If the file is text, leave out --counts."
+                        f"{display_name(path)} lists {ngrams[lengths.argmax()]!r:.80}, which is "
+                        f"longer than the highest order, {MAX_ORDER}. If the file is text, leave "
+                        "out --counts."
                     )
                 yield ListedCounts(ids=symbols.intern(cuts), ends=cuts.sentence_ends, counts=counts)
 

@@ -68,10 +68,8 @@ class Join:
         for middles in self._middles():
             for tiles in _in_batches(middles, alone=_pairs_in(middles) >= _MANY_PAIRS):
                 (left_start, _, right_start, _), (_, left_end, _, right_end) = tiles[0], tiles[-1]
-                lefts, rights = (
-                    self._lefts[left_start:left_end],
-                    self._rights[right_start:right_end],
-                )
+                lefts = self._lefts[left_start:left_end]
+                rights = self._rights[right_start:right_end]
                 before, after = self._entries.take(lefts), self._entries.take(rights)
                 left = Side(lefts, before, word_terms(before["words"][:, 0]))
                 right = Side(rights, after, suffix_terms(after["key"]))

@@ -41,9 +41,9 @@ class Probing:
             n: (binary.skip(slot.itemsize * self._slots(n)), slot, self._slots(n))
             for n, slot in enumerate(slots, 2)
         }
+        self._check_room()
 
     def logs(self) -> Iterator[Logs]:
-        self._check_room()
         words = np.arange(len(self._unigrams), dtype=np.int32)
         probabilities = -np.abs(self._unigrams["probability"])
         yield Logs(words.reshape(-1, 1), probabilities, self._unigrams["backoff"])

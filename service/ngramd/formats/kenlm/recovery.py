@@ -33,10 +33,8 @@ class Recovery:
         self._unclaimed = table["key"] != 0
         self.keys = int(np.count_nonzero(self._unclaimed))
         # Entries are kept for the next order. Their memory is taken only as they are found.
-        self._entries, self._size = (
-            np.empty(0 if self._is_top else self.keys + _SHARED_KEYS, entry_type(n)),
-            0,
-        )
+        self._entries = np.empty(0 if self._is_top else self.keys + _SHARED_KEYS, entry_type(n))
+        self._size = 0
 
     @property
     def entries(self) -> Entries:
