@@ -80,6 +80,7 @@ class _Batch:
 
     def __init__(self, task: str, jobs: list[Job]) -> None:
         self.pending = deque(jobs)
+        self._started = time.monotonic()
         command = [sys.executable, "-P", "-m", "ngramd.web.models.tasks", task]
         sources = [job.source for job in jobs]
         self._process = subprocess.Popen([*command, *sources], stdout=subprocess.PIPE)
@@ -88,7 +89,9 @@ class _Batch:
         os.set_blocking(self._reports.fileno(), False)
 
     def new_failures(self) -> Iterator[tuple[Job, Failure]]:
-        status, retry_at = self._process.poll(), time.monotonic() + _RETRY_SECONDS
+        status, now = self._process.poll(), time.monotonic()
+        # A long job that keeps running out of memory or disk may take a tenth of the time.
+        retry_at = now + max(_RETRY_SECONDS, 10 * (now - self._started))
         text = self._unfinished_line + (self._reports.read() or b"")
         *lines, self._unfinished_line = text.split(b"\n")
         for reason, is_lasting in map(json.loads, lines):
