@@ -3,6 +3,7 @@
 import gzip
 import json
 import math
+import shutil
 import subprocess
 import threading
 import uuid
@@ -16,6 +17,7 @@ from pytest import approx
 
 import ngramd
 from ngramd.disk_cache import cache_folder
+from ngramd.model import converted_path
 from ngramd.web.models import jobs
 from ngramd.web.models.indexer import Indexer
 from ngramd.web.models.jobs import Failure, Job
@@ -137,6 +139,25 @@ def test_adding_and_removing(live, folder):
     for name in files:
         (folder / name).unlink()
     wait_until(lambda: names(live) == ["news"] and not listing(live)["failed"])
+
+
+@pytest.mark.skipif(not shutil.which("build_binary"), reason="needs KenLM's build_binary")
+def test_a_kenlm_file_is_converted_once_while_the_others_serve(
+    live, folder, own_cache, tmp_path, monkeypatch
+):
+    (tmp_path / "en.arpa").write_text(ARPA)
+    subprocess.run(["build_binary", tmp_path / "en.arpa", tmp_path / "en.bin"], check=True)
+    source = (tmp_path / "en.bin").rename(folder / "en.arpa.bin")
+    wait_until(lambda: best_word(live) and "en" in listing(live)["loading"])
+    wait_until(lambda: best_word(live) and "en" in names(live), timeout=300)
+    request = {"model": "en", "sentences": ["a b"]}
+    answer = wait_until(lambda: live.post("/v1/score", request).json().get("results"))
+    assert answer[0]["log10_probability"] == approx(-0.25 - 0.125 - 0.5)
+
+    monkeypatch.setenv("NGRAMD_CACHE_DIR", str(own_cache["NGRAMD_CACHE_DIR"]))
+    shared = {converted_path(source)}
+    wait_until(lambda: all(shared < mapped(worker, ".ngram") for worker in live.workers()))
+    source.unlink()
 
 
 def test_warnings_about_a_file_are_logged_as_json(live, folder):

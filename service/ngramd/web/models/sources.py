@@ -12,6 +12,7 @@ from ngramd.disk_cache import derived_path, file_state, open_derived
 from ngramd.errors import UnreadableFile
 from ngramd.model import converted_path, load, model_name, needs_conversion
 from ngramd.store.names import MODEL_SUFFIX
+from ngramd.store.output import reporting_full_disk
 from ngramd.text.files import read_chunks
 from ngramd.web.models.jobs import Job
 
@@ -32,7 +33,7 @@ def list_sources(folder: Path) -> dict[str, list[Job]]:
 
 def make_copy(source: Path) -> None:
     def copy(draft: Path) -> None:
-        with draft.open("wb") as file:
+        with reporting_full_disk("its copy in the cache folder"), draft.open("wb") as file:
             file.writelines(read_chunks(str(source), _CHUNK_BYTES))
         load(draft)
 

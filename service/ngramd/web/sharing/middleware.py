@@ -12,13 +12,14 @@ from ngramd.web.errors import RETRY_AFTER, error_body
 from ngramd.web.settings import MEGABYTE, Settings
 from ngramd.web.sharing.body import MeteredBody
 from ngramd.web.sharing.budget import ByteBudget
-from ngramd.web.sharing.pacer import FREE_BYTES, NO_ROOM, RequestPacer
+from ngramd.web.sharing.pacer import NO_ROOM, RequestPacer
 from ngramd.web.sharing.scheduler import Scheduler
 
 Headers = list[tuple[str, str]]
 
 _LEAST_BUDGET = 320 * MEGABYTE
 _BUDGET_IN_BODIES = 20  # which leaves room for three of the largest at once
+_FREE_ANSWER_BYTES = 1 << 16  # A socket takes this much without waiting for its client.
 
 
 class Paced:
@@ -31,8 +32,6 @@ class Paced:
         )
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        if environ["REQUEST_METHOD"] != "POST" and not environ.get("QUERY_STRING"):
-            return self._app(environ, start_response)  # It asks for no work, like a probe.
         client = environ.get("gunicorn.socket") or environ.get("werkzeug.socket")
         pacer = RequestPacer(self._scheduler, self._budget, self._settings.request_timeout, client)
         stream = environ["wsgi.input"]
@@ -41,9 +40,9 @@ class Paced:
 
         def respond(status: str, headers: Headers, exc_info: Any = None) -> Any:
             nonlocal is_refused
-            size = next((int(text) for name, text in headers if name == "Content-Length"), 0)
-            if pacer.held or size > FREE_BYTES:
-                is_refused = not pacer.hold(size if size > FREE_BYTES else 0)
+            size = int(dict(headers).get("Content-Length", 0))
+            if pacer.held or size > _FREE_ANSWER_BYTES:
+                is_refused = not pacer.hold(size if size > _FREE_ANSWER_BYTES else 0)
             if is_refused:
                 status, headers = "503 SERVICE UNAVAILABLE", _refusal_headers(headers)
             return start_response(status, headers, exc_info)

@@ -13,9 +13,9 @@ from ngramd.web.settings import MEGABYTE
 from ngramd.web.sharing.budget import ByteBudget
 from ngramd.web.sharing.scheduler import SHORT_SECONDS, Scheduler
 
-FREE_BYTES = 1 << 18  # A request that holds less is never refused for want of room.
 NO_ROOM = "This worker has no room for so large a request just now. Try again soon."
 
+_FREE_BYTES = 1 << 18  # A short request that needs less is not counted.
 _LONG_JOB_BYTES = MEGABYTE  # the least that a long job counts for, which bounds their number
 _SLICE_SECONDS = 0.003
 _TURN_SECONDS = 0.02
@@ -51,6 +51,8 @@ class RequestPacer:
             )
             raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, message, retry=False)
         self._check_wanted()
+        if not self._turn_ends:  # It is no longer short, and must not pause for itself.
+            self._scheduler.note_short_work(until=0)
         self._hold_at_least(_LONG_JOB_BYTES)
         if now > self._turn_ends and self._scheduler.is_contested:
             self._end_turn()
@@ -62,7 +64,7 @@ class RequestPacer:
 
     def reserve(self, size: int) -> None:
         self._needed += size
-        if self._needed > FREE_BYTES:
+        if self._needed > _FREE_BYTES:
             self._hold_at_least(self._needed)
 
     @contextlib.contextmanager
