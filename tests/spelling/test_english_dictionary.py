@@ -12,7 +12,7 @@ from ngramd.text.explicit import is_explicit
         "colour color realise realize centre grey cheque aluminium",
         "btw ok wifi repo emoji chatbot backend",
         "naïve façade café",
-        "shit fucking",
+        "shit fucking fuckin arse wankers bukkake",
     ],
 )
 def test_it_accepts(words):
@@ -21,6 +21,7 @@ def test_it_accepts(words):
 
 def test_it_refuses_the_typos_that_frequency_lists_hold():
     typos = "teh thier seperate tommorow alot infront thankyou dont im thats goin soooo london"
+    typos += " resluts acocunt idoit"  # which only look explicit
     assert list(filter(english_dictionary().accepts, typos.split())) == []
 
 

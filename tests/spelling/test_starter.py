@@ -45,9 +45,11 @@ def test_it_shows_capitals_only_where_they_belong(starter):
 
 @pytest.mark.parametrize("smoothing", PROBABILITY_METHODS)
 def test_every_method_gives_a_distribution_that_prefers_english(starter, smoothing):
-    for context in "I want to", "Well,", "giraffe":
-        words = starter.next(context, None, smoothing=smoothing).words
-        assert sum(word.probability for word in words) == pytest.approx(1)
+    scorer = starter.using(smoothing).scorer
+    for context in "want to", "well ,", "zoo .", "<s> giraffe":
+        assert scorer.distribution(scorer.vocabulary.find(context.split())).sum() == pytest.approx(
+            1
+        )
     right, wrong = starter.score(["I like it.", "Like it I."], smoothing=smoothing).perplexity
     assert right < wrong
 

@@ -13,6 +13,7 @@ import orjson
 
 # The package excuses some listed words. One that is on this many lists is too doubtful for that.
 _MANY_LISTS = 5
+_SEVERAL_LISTS = 3
 # Its other entries are phrases, patterns, and words that are only thought overused.
 _WORD_CLASSES = ("term", "slang", "leet")
 _ORDINARY_PAIRS = [["big", "black"], ["girl", "on"], ["hard", "on"], ["tied", "up"]]
@@ -29,11 +30,21 @@ _ENDINGS = {"": 0, "s": 0, "es": 5, "ed": 5, "ing": 5, "ers": 5}
 
 
 def is_explicit(word: str) -> bool:
-    """Whether a word in lower case is explicit or a slur, or is a form of one."""
+    """Whether a word in lower case may be explicit or a slur, or a form of one.
+
+    It errs towards yes, as for the typo `resluts`, so it says what not to offer, not what is right.
+    """
     word = word.removesuffix("'s").rstrip("'")
     if word in _ordinary_words():
         return False
     return word in _listed_words() or _ROOTS.search(word) is not None
+
+
+def agreed_explicit_words() -> set[str]:
+    """Those that several lists hold. One list alone may hold a disguise, such as `idoit`."""
+    entries = _entries().items()
+    agreed = {text for text, entry in entries if entry["source_count"] >= _SEVERAL_LISTS}
+    return set(filter(str.isalpha, agreed & _listed_words()))
 
 
 def explicit_pairs() -> list[list[str]]:
