@@ -5,8 +5,8 @@ b(h) is also an interpolated one, in which a listed word w has its own share of 
 
     own(h w) = C(h) (P(w | h) - b(h) P(w | h'))
 
-The rest, C(h) b(h), is counted as pruning counts what it drops, and every method hands that to the
-shorter context h'. So the model comes back nearly whole, with none of the noise of sampling it.
+The rest, C(h) b(h), is counted as pruning counts what it drops, which any method that backs off
+hands to the shorter context h'. So the model comes back nearly whole, with no noise of sampling.
 """
 
 from collections.abc import Mapping
