@@ -4,16 +4,14 @@
 
 The model is an unpruned 5-gram of TRAIN's words or, as CCNet's are, of its `--pieces`. Its text and
 ARPA file are kept in the work folder. Commands are timed whole, start-up included. Each import must
-have the ARPA file's numbers of n-grams, and score the held-out text as `kenlm` does.
+have the ARPA file's numbers of n-grams, and score the held-out text as `kenlm` does. Its scoring
+time is relative to the imported ARPA file's. Run it on a small text first, to compile the kernels.
 """
 
 import argparse
 import dataclasses
 import itertools
-import os
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -24,19 +22,10 @@ import sentencepiece
 
 import ngramd
 from benchmarks.speed.workbench import Workbench, read_lines, tokenize
+from tests.processes import NGRAMD, run_measured
 
 LAYOUTS = {"probing": ["probing"], "trie": ["trie"], "quantised": ["-q", "8", "-a", "22", "trie"]}
 ROUNDS = 5
-
-
-def run(*command):
-    """Seconds, CPU seconds and peak megabytes."""
-    start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"This failed: {' '.join(map(str, command))}")
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def piece_cutter(bench, size):
@@ -78,23 +67,23 @@ def measure(bench, rewrite, sentences, layouts, folder):
     )
     ngrams = from_arpa.info()["ngrams"]
     print(f"{sum(ngrams):,} n-grams over {ngrams[0]:,} tokens\n")
-    print(
-        "| Layout | File, MB | `build_binary`, s | Import, s | CPU s | MB | Scoring time | Error |"
-    )
-    print("|---|--:|--:|--:|--:|--:|--:|--:|")
+    print("| Layout | File, MB | `build_binary`, s | Import, s | Peak MB | Scoring time | Error |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
     for layout in layouts:
         binary.unlink(missing_ok=True)
-        built = run(bench.kenlm_bin / "build_binary", "-S", "6G", *LAYOUTS[layout], arpa, binary)
-        ours = run(sys.executable, "-m", "ngramd", "import", binary, "-o", imported, "--force")
+        built = run_measured(
+            bench.kenlm_bin / "build_binary", "-S", "6G", *LAYOUTS[layout], arpa, binary
+        )
+        ours = run_measured(*NGRAMD, "import", binary, "-o", imported, "--force")
         model, peer, some = ngramd.load(imported), kenlm.Model(str(binary)), sentences[:5000]
         if model.info()["ngrams"] != ngrams:
             print(f"The import has {model.info()['ngrams']} n-grams, in place of {ngrams}.")
         expected = [sum(log for log, _, _ in peer.full_scores(each)) for each in some]
         error = np.abs(model.score(some).log10_probability - expected).max()
         print(
-            f"| {layout} | {binary.stat().st_size / 2**20:,.0f} | {built[0]:.1f} | {ours[0]:.1f} "
-            f"| {ours[1]:.1f} | {ours[2]:,.0f} | {scoring_ratio(model, from_arpa, sentences):.2f} "
-            f"| {error:.0e} |",
+            f"| {layout} | {binary.stat().st_size / 1e6:,.0f} | {built.seconds:.1f} "
+            f"| {ours.seconds:.1f} | {ours.peak_bytes / 1e6:,.0f} "
+            f"| {scoring_ratio(model, from_arpa, sentences):.2f} | {error:.0e} |",
             flush=True,
         )
 
