@@ -2,8 +2,6 @@
 
 import bisect
 import math
-import threading
-from collections import OrderedDict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,13 +10,12 @@ import xxhash
 
 from ngramd.errors import InvalidInput
 from ngramd.jit import Bytes, Floats, Ids
+from ngramd.pacing import checkpoint
 from ngramd.query.scorer import Scorer, Wanted, ranked
-from ngramd.store.vocabulary import Vocabulary
-from ngramd.store.vocabulary_union import merge_vocabularies
+from ngramd.query.unions import union_of
 from ngramd.text.tokenizers.table import shared_tokenizer
 
 _WEIGHT_TOLERANCE = 1e-6
-_UNIONS_KEPT = 4
 _WIDENING = 4
 
 
@@ -34,28 +31,6 @@ class Part(NamedTuple):
         return 1 / (len(self.from_union) - len(self.to_union) + 1)
 
 
-_unions: OrderedDict[tuple[str, ...], tuple[Vocabulary, list[tuple[Ids, Ids]]]] = OrderedDict()
-_unions_lock = threading.Lock()
-
-
-def _union(vocabularies: list[Vocabulary]) -> tuple[Vocabulary, list[tuple[Ids, Ids]]]:
-    """The merged vocabulary, and each part's ids to and from it. The latest few are kept."""
-    key = tuple(vocabulary.fingerprint for vocabulary in vocabularies)
-    with _unions_lock:
-        if key not in _unions:
-            union, to_union = merge_vocabularies(vocabularies)
-            maps = []
-            for vocabulary, ids in zip(vocabularies, to_union, strict=True):
-                from_union = np.full(len(union), vocabulary.unk, np.int32)
-                from_union[ids] = np.arange(len(ids))
-                maps.append((ids, from_union))
-            _unions[key] = union, maps
-            if len(_unions) > _UNIONS_KEPT:
-                _unions.popitem(last=False)
-        _unions.move_to_end(key)
-        return _unions[key]
-
-
 class MixtureScorer(Scorer):
     """Each part shares its <unk> evenly among <unk> and the words that it lacks."""
 
@@ -64,7 +39,7 @@ class MixtureScorer(Scorer):
         scorers = [scorer for scorer, _ in parts]
         total = math.fsum(weight for _, weight in parts)
         self.tokenizer = shared_tokenizer([scorer.tokenizer for scorer in scorers])
-        self.vocabulary, maps = _union([scorer.vocabulary for scorer in scorers])
+        self.vocabulary, to_union, from_union = union_of(scorers)
         self.fingerprint = xxhash.xxh3_128_hexdigest(
             "".join(s.fingerprint for s in scorers).encode()
         )
@@ -75,7 +50,7 @@ class MixtureScorer(Scorer):
         self.backs_off = all(scorer.backs_off for scorer in scorers)
         self.parts = [
             Part(scorer, weight / total, to_union=to, from_union=back)
-            for (scorer, weight), (to, back) in zip(parts, maps, strict=True)
+            for (scorer, weight), to, back in zip(parts, to_union, from_union, strict=True)
         ]
 
     def part_probabilities(self, ids: Ids, positions: Bytes) -> list[tuple[Floats, Bytes]]:
@@ -114,6 +89,7 @@ class MixtureScorer(Scorer):
             bound = sum(bound for _, bound in offers)
             if len(ids) == wanted.k and probabilities[-1] > bound * (1 + 1e-12):
                 return ids, probabilities
+            checkpoint()
             depth *= _WIDENING
         return self._sort_best(context, wanted)
 

@@ -25,6 +25,10 @@ from ngramd.text.tokenizer import AS_GIVEN, BOS, EOS, MARKERS, UNK, Tokenizer
 # What a token is, in the order in which next-word queries come to offer it.
 START, UNKNOWN, SYMBOL, WORD = range(4)
 
+_ARRAY_NAMES = (
+    *("word_slots", "word_text", "word_offsets", "word_kinds"),
+    *("spelling_text", "spelling_offsets"),
+)
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _ESCAPED_WORD_END = WORD_END.decode(errors="surrogateescape")
 _MARKER_KINDS = {BOS: START, UNK: UNKNOWN, EOS: SYMBOL}
@@ -34,6 +38,7 @@ class Vocabulary:
     """Every word, with the three markers. `arrays` are those that `vocabulary_arrays` makes."""
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        self.arrays = {name: arrays[name] for name in _ARRAY_NAMES}
         self.table = WordTable(arrays["word_slots"], arrays["word_text"], arrays["word_offsets"])
         self.kinds = arrays["word_kinds"]
         # Memory views give Python numbers several times faster than arrays do.
