@@ -91,9 +91,14 @@ OOV_PENALTY = Number(
 DETAIL = Argument("detail", False, "Also give each token's score.")
 WEIGHT = Number("weight", 1.0, "A model's share of a mixture.", least=0, most=1)
 
+# Adapting
+ADAPT = Argument("adapt", False, "Predict each word with the help of the document's earlier ones.")
+HISTORY = Argument("history", None, "What this writer wrote earlier, as prose. It implies adapt.")
+
 # Next words
 K = WholeNumber("k", 10, "How many words.", least=1)
 PREFIX = Argument("prefix", "", "List only words that start with this.")
+FUZZY = Argument("fuzzy", False, "Allow for a slip in the prefix.")
 WORDS_ONLY = Argument("words_only", False, "Leave out punctuation and markers.")
 
 # Generating

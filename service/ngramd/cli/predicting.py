@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ngramd.arguments import COUNT, MAX_TOKENS, TEMPERATURE, K
+from ngramd.arguments import COUNT, FUZZY, MAX_TOKENS, TEMPERATURE, K
 from ngramd.cli import options
 from ngramd.cli.output import write_json, write_lines
 
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 @click.option("-k", "--k", default=K.default, show_default=True, metavar="N", help=K.summary)
 @click.option("--all", "every_word", is_flag=True, help="List every word, and <unk>.")
 @click.option("--prefix", default="", metavar="LETTERS", help="Only words that start so.")
+@click.option("--fuzzy", is_flag=True, help=FUZZY.summary)
+@click.option("--history", metavar="TEXT", help="Adapt to what this writer wrote earlier.")
 @click.option("--words-only", is_flag=True, help="No punctuation or markers.")
 @click.option("--prose", is_flag=True, help="Use only the context's last sentence.")
 @click.option("--bos/--no-bos", default=None, help="Start the context with <s>.")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 import orjson
 
-from ngramd.arguments import OOV_PENALTY
+from ngramd.arguments import HISTORY, OOV_PENALTY
 from ngramd.cli import options
 from ngramd.cli.output import write_bytes, write_fields, write_json, write_lines, write_record
 
@@ -32,6 +32,10 @@ _scoring_options = options.together(
         help=f"Cost of each character of an unknown word.  [default: {OOV_PENALTY.default:g}]",
     ),
     click.option(
+        "--adapt", is_flag=True, help="Learn from each record, or all the text, as it goes."
+    ),
+    click.option("--history", metavar="TEXT", help=HISTORY.summary),
+    click.option(
         "--id", "label", metavar="FIELD", help="With --field, name records by this field."
     ),
     options.as_json,
@@ -50,6 +54,8 @@ def score(
     detail: bool,
     label: str | None,
     as_json: bool,
+    adapt: bool,
+    history: str | None,
     **settings: Any,
 ) -> None:
     """Score each sentence, or each record.
@@ -57,12 +63,16 @@ def score(
     The columns are log10 probability, perplexity, tokens, unknown words, and the sentence or the
     record's number.
     """
+    from ngramd.query import sentences as query
+    from ngramd.query.adapting.adapter import adapter_for
     from ngramd.text.sources import read_batches
 
     _check_label(label, reading)
+    settings["adapter"] = adapter_for(model.scorer, adapt, history)
     if reading.text_field is None:
         for sentences in read_batches(paths, reading):
-            _write_scores(sentences, model.score(sentences, detail=detail, **settings), as_json)
+            scores = query.score(model.scorer, sentences, detail=detail, **settings)
+            _write_scores(sentences, scores, as_json)
     elif detail:
         raise click.UsageError("--detail is for sentences: leave it out for records.")
     else:
@@ -80,20 +90,25 @@ def perplexity(
     reading: "Reading",
     label: str | None,
     as_json: bool,
+    adapt: bool,
+    history: str | None,
     **settings: Any,
 ) -> None:
     """Measure perplexity over all the text.
 
     With --field, each record's figures come first, as `ngramd score` gives them.
     """
+    from ngramd.query import perplexity as query
+    from ngramd.query.adapting.adapter import adapter_for
     from ngramd.text.sources import read_sentences
 
     _check_label(label, reading)
+    settings["adapter"] = adapter_for(model.scorer, adapt, history)
     if reading.text_field is None:
-        total = model.perplexity(read_sentences(paths, reading), **settings)
+        total = query.perplexity(model.scorer, read_sentences(paths, reading), **settings)
         write_record(vars(total), as_json)
         return
-    total, separator = model.perplexity([], **settings), b""
+    total, separator = query.perplexity(model.scorer, [], **settings), b""
     if as_json:  # one object, as over HTTP, written piece by piece
         write_bytes(b'{"results":[')
     for so_far, documents in _score_records(model, paths, reading, label, settings):

@@ -15,7 +15,7 @@ from ngramd.errors import InvalidInput, UnreadableFile
 from ngramd.jit import Floats
 from ngramd.model.forking import map_forked
 from ngramd.model.language_model import LanguageModel
-from ngramd.query.perplexity import refuse_unnormalized
+from ngramd.query.scorer import refuse_unnormalized
 from ngramd.store.names import PathName
 from ngramd.text.listing import expand
 from ngramd.text.locations import STDIN, display_name

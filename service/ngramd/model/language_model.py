@@ -2,22 +2,27 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ngramd import arguments
+from ngramd.query.adapting.adapter import adapter_for
 from ngramd.query.caching import Cache
 from ngramd.query.generation import Generated, generate
 from ngramd.query.next_words import NextWords, next_words
-from ngramd.query.perplexity import Perplexity, document_perplexities, perplexity
+from ngramd.query.perplexity import Perplexity, perplexity, running_perplexities
+from ngramd.query.prefixes import Completer, exact_completions
 from ngramd.query.probability import Probabilities, probability
 from ngramd.query.ranking import Rankings, rank
 from ngramd.query.scorer import Scorer
 from ngramd.query.sentences import Scores, score
 from ngramd.smoothing.choice import SmoothingChoice
 from ngramd.spelling.answer import Correction
+from ngramd.spelling.completion import fuzzy_completions
 from ngramd.spelling.correction import correct, prepare
 from ngramd.spelling.index.storage import index_path
+from ngramd.spelling.languages.profiles import profile_of
 from ngramd.spelling.segmentation import Segmentation, segment
 from ngramd.text.tokenizer import Sentence, Tokenizer
 
@@ -56,10 +61,13 @@ class LanguageModel(ABC):
         eos: bool | None = None,
         oov_penalty: float = arguments.OOV_PENALTY.default,
         detail: bool = False,
+        adapt: bool = False,
+        history: str | None = None,
         threads: int = 1,
     ) -> Scores:
         scorer = self.using(smoothing, order).scorer
-        return score(scorer, sentences, bos, eos, oov_penalty, detail, threads)
+        adapter = adapter_for(scorer, adapt, history)
+        return score(scorer, sentences, bos, eos, oov_penalty, detail, threads, adapter)
 
     def probability(
         self,
@@ -82,10 +90,15 @@ class LanguageModel(ABC):
         bos: bool | None = None,
         words_only: bool = False,
         prose: bool = False,
+        history: str | None = None,
+        fuzzy: bool = False,
         cache: Cache | None = None,
     ) -> NextWords:
         """The k likeliest next words, or with k = None every word."""
         scorer = self.using(smoothing, order).scorer
+        complete: Completer = exact_completions
+        if fuzzy:
+            complete = partial(fuzzy_completions, profile_of(scorer).errors)
         return next_words(
             scorer,
             context,
@@ -94,6 +107,8 @@ class LanguageModel(ABC):
             bos=bos,
             words_only=words_only,
             prose=prose,
+            complete=complete,
+            adapter=adapter_for(scorer, False, history),
             cache=cache,
         )
 
@@ -106,8 +121,12 @@ class LanguageModel(ABC):
         bos: bool | None = None,
         eos: bool | None = None,
         oov_penalty: float = arguments.OOV_PENALTY.default,
+        adapt: bool = False,
+        history: str | None = None,
     ) -> Perplexity:
-        return perplexity(self.using(smoothing, order).scorer, sentences, bos, eos, oov_penalty)
+        scorer = self.using(smoothing, order).scorer
+        adapter = adapter_for(scorer, adapt, history)
+        return perplexity(scorer, sentences, bos, eos, oov_penalty, adapter)
 
     def document_perplexities(
         self,
@@ -119,10 +138,15 @@ class LanguageModel(ABC):
         bos: bool | None = None,
         eos: bool | None = None,
         oov_penalty: float = arguments.OOV_PENALTY.default,
+        adapt: bool = False,
+        history: str | None = None,
     ) -> tuple[Perplexity, list[Perplexity]]:
         """The figures of all documents together, and of each."""
         scorer = self.using(smoothing, order).scorer
-        return document_perplexities(scorer, documents, prose, bos, eos, oov_penalty)
+        arguments.check_batch(documents, "documents")
+        adapter = adapter_for(scorer, adapt, history)
+        figures = running_perplexities(scorer, [documents], prose, bos, eos, oov_penalty, adapter)
+        return next(figures)
 
     def generate(
         self,
@@ -151,10 +175,12 @@ class LanguageModel(ABC):
         oov_penalty: float = arguments.RANK_OOV_PENALTY.default,
         bos: bool | None = None,
         eos: bool | None = None,
+        history: str | None = None,
     ) -> Rankings:
         """Each query's `candidates` for the gap between its `left` and `right`, best first."""
         scorer = self.using(smoothing, order).scorer
-        return rank(scorer, queries, lm_weight, word_bonus, oov_penalty, bos, eos)
+        adapter = adapter_for(scorer, False, history)
+        return rank(scorer, queries, lm_weight, word_bonus, oov_penalty, bos, eos, adapter)
 
     def correct(
         self,

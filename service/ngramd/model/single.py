@@ -1,5 +1,6 @@
 """A model of one file: its smoothings, description, tuning and export."""
 
+import dataclasses
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -11,12 +12,14 @@ from ngramd.model.language_model import LanguageModel
 from ngramd.query.commonest import commonest_ngrams, counts_of_counts
 from ngramd.query.scorer import ModelScorer
 from ngramd.smoothing.choice import SmoothingChoice, Smoothings
-from ngramd.store.contents import Contents
+from ngramd.store.contents import Contents, save_with_header
 from ngramd.store.file import format_version
-from ngramd.store.names import PathName
+from ngramd.store.names import PathName, check_model_output
+from ngramd.store.output import refuse_existing
 from ngramd.text.locations import is_url
 from ngramd.text.tokenizer import Sentence
-from ngramd.tuning.methods import MethodFit, tune_methods
+from ngramd.tuning.adapting import AdaptingFit, Document, tune_adapting
+from ngramd.tuning.methods import MethodFit, check_storable, tune_methods, with_fits
 
 
 class ModelInfo(TypedDict):
@@ -130,10 +133,32 @@ class Model(LanguageModel):
 
         `output`, which may be the model's own file, gets the model with these as its defaults.
         """
-        if output is not None and is_url(os.fspath(output)):
-            raise InvalidInput("Write the tuned model to a local file, then upload it.", "output")
-        path = None if output is None else Path(output)
-        return tune_methods(self.using(order=order).scorer, sentences, methods, path, force)
+        scorer, path = self.using(order=order).scorer, _tuned_path(output, force)
+        if path:
+            check_storable(scorer)
+        fits = tune_methods(scorer, sentences, methods)
+        if path:
+            save_with_header(self.contents, with_fits(self.contents.header, fits), path, force)
+        return fits
+
+    def tune_adapting(
+        self,
+        documents: Iterable[Document],
+        *,
+        prose: bool = False,
+        output: PathName | None = None,
+        force: bool = False,
+    ) -> AdaptingFit:
+        """The settings for `adapt` that suit held-out documents, each a text or its sentences.
+
+        `output`, which may be the model's own file, gets the model with these settings.
+        """
+        path = _tuned_path(output, force)
+        fit = tune_adapting(self.scorer, documents, prose)
+        if path:
+            header = dataclasses.replace(self.contents.header, adaptation=dict(fit.settings))
+            save_with_header(self.contents, header, path, force)
+        return fit
 
     def export(
         self,
@@ -145,6 +170,18 @@ class Model(LanguageModel):
     ) -> None:
         """Write an ARPA file, with the options of `export_arpa`."""
         export_arpa(self.using(smoothing, order).scorer, output, **options)
+
+
+def _tuned_path(output: PathName | None, force: bool) -> Path | None:
+    """It is checked before the fitting, which may take minutes."""
+    if output is None:
+        return None
+    if is_url(os.fspath(output)):
+        raise InvalidInput("Write the tuned model to a local file, then upload it.", "output")
+    path = Path(output)
+    check_model_output(path)
+    refuse_existing(path, path.exists(), force)
+    return path
 
 
 def _reopen(path: str, fingerprint: str, smoothing: SmoothingChoice, order: int) -> Model:

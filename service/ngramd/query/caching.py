@@ -4,11 +4,12 @@ from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
+import xxhash
 
 from ngramd.jit import Floats, Ids
 from ngramd.query.distribution import find_context
 from ngramd.query.mixture import MixtureScorer
-from ngramd.query.scorer import ModelScorer, Scorer, Wanted
+from ngramd.query.scorer import ModelScorer, Scorer
 
 # A context is frequent, and its next words worth caching, from this many distinct ones on.
 _FREQUENT_CONTINUATIONS = 2
@@ -19,19 +20,23 @@ class Cache(Protocol):
         """What `compute` returns, or returned earlier for this key. Keys hold no caller's text."""
 
 
-def cached_best(
-    scorer: Scorer, context: Ids, wanted: Wanted, cache: Cache | None
+def cached_words(
+    scorer: Scorer,
+    context: Ids,
+    question: object,
+    search: Callable[[], tuple[Ids, Floats]],
+    cache: Cache | None,
 ) -> tuple[Ids, Floats]:
-    """What `scorer.best` returns."""
+    """What `search` returns. The text of `question` tells it from other searches of the context."""
     key, frequent = ("", False) if cache is None else _key(scorer, context)
     if cache is None or not frequent:
-        return scorer.best(context, wanted)
+        return search()
 
     def compute() -> bytes:
-        ids, probabilities = scorer.best(context, wanted)
+        ids, probabilities = search()
         return probabilities.tobytes() + ids.tobytes()
 
-    packed = cache.fetch(f"{key}{wanted}", compute)
+    packed = cache.fetch(key + xxhash.xxh3_128_hexdigest(repr(question).encode()), compute)
     count = len(packed) // 12
     return np.frombuffer(packed, np.int32, count, 8 * count), np.frombuffer(packed, float, count)
 

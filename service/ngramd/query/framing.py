@@ -69,6 +69,17 @@ def frame(
     return Framed(*frame_words(scorer, words, cuts.sentence_ends, bos, eos), cuts)
 
 
+def frame_context(scorer: Scorer, context: Sentence, bos: bool | None) -> Framed:
+    """As much of the end of a context as the model's order lets it use."""
+    framed = frame(scorer, [context], bos, eos=False, field="context")
+    dropped = len(framed.ids) - scorer.order + 1
+    if dropped <= 0:
+        return framed
+    ids = framed.ids[dropped:]
+    unknown = framed.unknown[len(framed.unknown) - ids.tolist().count(scorer.vocabulary.unk) :]
+    return framed._replace(ids=ids, positions=framed.positions[dropped:], unknown=unknown)
+
+
 def frame_words(
     scorer: Scorer, words: Ids, sentence_ends: Ids, bos: bool | None, eos: bool | None
 ) -> tuple[Ids, Bytes, Ids, Ids]:

@@ -13,7 +13,8 @@ import numpy as np
 from ngramd.jit import Floats, Ids, Integers, helper, kernel
 from ngramd.query.framing import Framed, frame_words
 from ngramd.query.scorer import Scorer
-from ngramd.query.sentences import score_tokens, sum_scores
+from ngramd.query.sentences import sum_scores
+from ngramd.query.token_scores import score_tokens
 from ngramd.text.tokenizer import Sentence
 
 _TO_THE_END = 1 << 40

@@ -7,7 +7,8 @@ import numpy as np
 
 from ngramd.arguments import COUNT, MAX_TOKENS, SEED, TEMPERATURE
 from ngramd.jit import Ids
-from ngramd.query.next_words import frame_context
+from ngramd.pacing import checkpoint
+from ngramd.query.framing import frame_context
 from ngramd.query.scorer import Scorer, Wanted
 from ngramd.store.vocabulary import SYMBOL
 from ngramd.text.tokenizer import Sentence
@@ -34,7 +35,7 @@ def generate(
     """Draw until </s> or `max_tokens`, never <unk>. Temperature 0 takes the likeliest word."""
     count, max_tokens = COUNT.check(count), MAX_TOKENS.check(max_tokens)
     temperature = TEMPERATURE.check(temperature)
-    start = frame_context(scorer, context, bos=None, prose=False).ids
+    start = frame_context(scorer, context, bos=None).ids
     random = np.random.default_rng(None if seed is None else SEED.check(seed))
     return [_sentence(scorer, start, max_tokens, temperature, random) for _ in range(count)]
 
@@ -46,6 +47,7 @@ def _sentence(
     words: list[int] = []
     log = 0.0
     while len(words) < max_tokens:
+        checkpoint()
         word, probability = _draw(scorer, context, temperature, random)
         if probability == 0:  # mle knows nothing after this context
             break

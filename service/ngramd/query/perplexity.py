@@ -1,5 +1,6 @@
 """Perplexity of a stream of sentences, and of each document in one."""
 
+import functools
 import math
 import operator
 from collections.abc import Iterable, Iterator
@@ -8,17 +9,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from ngramd.arguments import check_batch
-from ngramd.errors import InvalidInput
-from ngramd.jit import Bytes, Floats, Ids, Integers, kernel
+from ngramd.jit import Bytes, Floats, kernel
 from ngramd.machine import select, u
-from ngramd.query.framing import frame
-from ngramd.query.scorer import Scorer
-from ngramd.query.sentences import score_tokens, token_logs
+from ngramd.pacing import checkpoint, reserve
+from ngramd.query.adapting.adapter import Adapter
+from ngramd.query.documents import document_batches
+from ngramd.query.framing import Framed
+from ngramd.query.scorer import Scorer, refuse_unnormalized
+from ngramd.query.token_scores import LEARNT, Scored, score_in_pieces, token_logs
 from ngramd.text.batches import batches
 from ngramd.text.tokenizer import Sentence
 
 # The columns of a tally, which adds up over sentences. Matches by n-gram length follow them.
 _LOG_KNOWN, _LOG_UNKNOWN, _SENTENCES, _TOKENS, _OOV, _ZEROS, _OVERLAPS, _MATCHES = range(8)
+
+_FIGURES_BYTES = 600
+_FIGURES_AT_ONCE = 1000
 
 
 @dataclass(frozen=True)
@@ -38,10 +44,9 @@ class Perplexity:
 
 
 @kernel
-def _tally(
-    ids: Ids, ends: Ids, logs: Floats, lengths: Bytes, bos: int, unk: int, order: int
-) -> Floats:
+def _tally(framed: Framed, logs: Floats, lengths: Bytes, bos: int, unk: int, order: int) -> Floats:
     """A tally for each sentence."""
+    ids, ends = framed.ids, framed.ends
     tallies = np.zeros((len(ends), _MATCHES + order))
     first = 0
     for sentence, end in enumerate(ends):
@@ -55,7 +60,9 @@ def _tally(
             unknown += select(is_unknown, log, 0.0)
             oov += is_unknown
             zeros += log == -np.inf
-            shortfalls += (length < min(token - first + 1, order)) | (is_unknown & (length == 1))
+            longest = min(framed.positions[u(token)] + 1, order)
+            is_unlisted = (is_unknown | (ids[u(token)] == LEARNT)) & (length == 1)
+            shortfalls += (length < longest) | is_unlisted
             tally[u(_MATCHES + length - 1)] += 1
         tally[_LOG_KNOWN], tally[_LOG_UNKNOWN] = known, unknown
         tally[_SENTENCES], tally[_TOKENS], tally[_OOV], tally[_ZEROS] = 1, end - start, oov, zeros
@@ -70,25 +77,15 @@ def perplexity(
     bos: bool | None = None,
     eos: bool | None = None,
     oov_penalty: float = 0.0,
+    adapter: Adapter | None = None,
 ) -> Perplexity:
     check_batch(sentences, "sentences")
+    refuse_unnormalized(scorer)
     total = np.zeros(_MATCHES + scorer.order)
-    for tallies in _sentence_tallies(scorer, sentences, bos, eos, oov_penalty):
-        total += tallies.sum(axis=0)
+    for batch in batches(sentences, operator.length_hint):
+        pieces = score_in_pieces(scorer, batch, bos, eos, oov_penalty)
+        total += _tallies(scorer, map(adapter.adapt, pieces) if adapter else pieces).sum(axis=0)
     return _figures(total.tolist())
-
-
-def document_perplexities(
-    scorer: Scorer,
-    documents: Iterable[str],
-    prose: bool = False,
-    bos: bool | None = None,
-    eos: bool | None = None,
-    oov_penalty: float = 0.0,
-) -> tuple[Perplexity, list[Perplexity]]:
-    """The figures of all documents together, and of each."""
-    check_batch(documents, "documents")
-    return next(running_perplexities(scorer, [documents], prose, bos, eos, oov_penalty))
 
 
 def running_perplexities(
@@ -98,61 +95,40 @@ def running_perplexities(
     bos: bool | None = None,
     eos: bool | None = None,
     oov_penalty: float = 0.0,
+    adapter: Adapter | None = None,
 ) -> Iterator[tuple[Perplexity, list[Perplexity]]]:
     """For each group of documents, the figures of all so far, and of each in the group."""
-    total = np.zeros(_MATCHES + scorer.order)
-    for documents in groups:
-        tallies = _document_tallies(scorer, documents, prose, bos, eos, oov_penalty)
-        total += tallies.sum(axis=0)
-        yield _figures(total.tolist()), list(map(_figures, tallies.tolist()))
-
-
-def _document_tallies(
-    scorer: Scorer,
-    documents: Iterable[str],
-    prose: bool,
-    bos: bool | None,
-    eos: bool | None,
-    oov_penalty: float,
-) -> Floats:
-    sentences: list[str] = []
-    sizes = []
-    for document in documents:
-        if not isinstance(document, str):
-            raise InvalidInput("A document must be a string.", "documents")
-        pieces = scorer.tokenizer.sentences(document, prose)
-        sentences += pieces
-        sizes.append(len(pieces))
-    owners: Integers = np.repeat(np.arange(len(sizes)), sizes)
-    totals = np.zeros((len(sizes), _MATCHES + scorer.order))
-    for tallies in _sentence_tallies(scorer, sentences, bos, eos, oov_penalty):
-        np.add.at(totals, owners[: len(tallies)], tallies)
-        owners = owners[len(tallies) :]
-    return totals
-
-
-def refuse_unnormalized(scorer: Scorer) -> None:
-    if not scorer.normalized:
-        raise InvalidInput(
-            "stupid_backoff gives scores that do not sum to 1, so it has no perplexity: "
-            "choose another smoothing.",
-            "smoothing",
-        )
-
-
-def _sentence_tallies(
-    scorer: Scorer,
-    sentences: Iterable[Sentence],
-    bos: bool | None,
-    eos: bool | None,
-    oov_penalty: float,
-) -> Iterator[Floats]:
     refuse_unnormalized(scorer)
-    vocabulary = scorer.vocabulary
-    for batch in batches(sentences, operator.length_hint):
-        scored = score_tokens(scorer, frame(scorer, batch, bos, eos), oov_penalty)
-        ids, ends, logs = scored.framed.ids, scored.framed.ends, token_logs(scorer, scored)
-        yield _tally(ids, ends, logs, scored.lengths, vocabulary.bos, vocabulary.unk, scorer.order)
+    total, earlier = np.zeros(_MATCHES + scorer.order), 0
+    for group in groups:
+        documents = list(group)
+        reserve(_FIGURES_BYTES * len(documents))
+        tallies = np.zeros((len(documents), len(total)))
+        for batch, owners in document_batches(scorer.tokenizer, documents, prose):
+            pieces = score_in_pieces(scorer, batch, bos, eos, oov_penalty)
+            if adapter:
+                pieces = map(functools.partial(adapter.adapt, documents=earlier + owners), pieces)
+            np.add.at(tallies, owners, _tallies(scorer, pieces))
+        total, earlier = total + tallies.sum(axis=0), earlier + len(documents)
+        each: list[Perplexity] = []
+        for start in range(0, len(tallies), _FIGURES_AT_ONCE):
+            checkpoint()
+            each += map(_figures, tallies[start : start + _FIGURES_AT_ONCE].tolist())
+        yield _figures(total.tolist()), each
+
+
+def _tallies(scorer: Scorer, pieces: Iterable[Scored]) -> Floats:
+    """A tally for each sentence of a batch, from the pieces in which the batch was scored."""
+    markers = scorer.vocabulary.bos, scorer.vocabulary.unk
+    parts = [
+        _tally(piece.framed, token_logs(scorer, piece), piece.lengths, *markers, scorer.order)
+        for piece in pieces
+    ]
+    if len(parts) == 1:
+        return parts[0]
+    tallies: Floats = np.sum(parts, axis=0)
+    tallies[:, [_SENTENCES, _OVERLAPS]] //= len(parts)
+    return tallies
 
 
 def _figures(tally: list[float]) -> Perplexity:

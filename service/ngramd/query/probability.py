@@ -11,6 +11,7 @@ from ngramd.errors import InvalidInput
 from ngramd.jit import Bytes, Flags, Floats, Ids, Integers, kernel
 from ngramd.query.framing import frame
 from ngramd.query.scorer import ModelScorer, Scorer
+from ngramd.query.sentences import sentence_batches
 from ngramd.store.contents import ARPA
 from ngramd.store.search import count_ngrams
 from ngramd.store.word_table import ABSENT
@@ -61,7 +62,21 @@ def probability(scorer: Scorer, queries: Sequence[tuple[Sentence, str]]) -> Prob
         contexts, words = [context for context, _ in pairs], [word for _, word in pairs]
     except (TypeError, ValueError):
         raise InvalidInput("A query must be a pair of a context and a word.", "queries") from None
-    vocabulary, word_ids = scorer.vocabulary, _word_ids(scorer, contexts, words)
+    parts, done = [], 0
+    for batch in sentence_batches(contexts):
+        parts.append(_look_up(scorer, batch, words[done : done + len(batch)], done))
+        done += len(batch)
+    if len(parts) == 1:
+        return parts[0]
+    columns = zip(*(vars(part).values() for part in parts), strict=True)
+    joined: list[Any] = [None if each[0] is None else np.concatenate(each) for each in columns]
+    return Probabilities(*joined)
+
+
+def _look_up(
+    scorer: Scorer, contexts: Sequence[Sentence], words: list[str], earlier: int
+) -> Probabilities:
+    vocabulary, word_ids = scorer.vocabulary, _word_ids(scorer, contexts, words, earlier)
     framed = frame(scorer, contexts, bos=False, eos=False, field="queries")
     rows, positions, lengths = _append_words(
         framed.ids, framed.ends, word_ids, scorer.order, vocabulary.eos, vocabulary.unk
@@ -83,7 +98,7 @@ def probability(scorer: Scorer, queries: Sequence[tuple[Sentence, str]]) -> Prob
     )
 
 
-def _word_ids(scorer: Scorer, contexts: list[Sentence], words: list[str]) -> Ids:
+def _word_ids(scorer: Scorer, contexts: Sequence[Sentence], words: list[str], earlier: int) -> Ids:
     """A word is cut and folded like its context: not at all if that is a list of tokens."""
     vocabulary = scorer.vocabulary
     if not all(isinstance(word, str) for word in words):
@@ -96,7 +111,7 @@ def _word_ids(scorer: Scorer, contexts: list[Sentence], words: list[str]) -> Ids
     for index, end in enumerate(cuts.sentence_ends.tolist()):
         if end != index + 1:
             raise InvalidInput(
-                f"The word of query {index} is {end - index} tokens, and must be one: "
+                f"The word of query {earlier + index} is {end - index} tokens, and must be one: "
                 "move the others into its context.",
                 "queries",
             )

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,8 @@ import numpy as np
 from ngramd.arguments import LM_WEIGHT, LOG10_PRIOR, RANK_OOV_PENALTY, WORD_BONUS, check_batch
 from ngramd.errors import InvalidInput
 from ngramd.jit import Floats, Integers
+from ngramd.query.adapting.adapter import Adapter
+from ngramd.query.adapting.fillers import score_adapted_fillers
 from ngramd.query.gaps import Gap, score_fillers
 from ngramd.query.groups import Groups
 from ngramd.query.scorer import Scorer
@@ -54,6 +57,7 @@ def rank(
     oov_penalty: float = RANK_OOV_PENALTY.default,
     bos: bool | None = None,
     eos: bool | None = None,
+    adapter: Adapter | None = None,
 ) -> Rankings:
     """Each query's candidates, best first, with ties in the order given.
 
@@ -62,7 +66,8 @@ def rank(
     lm_weight, word_bonus = LM_WEIGHT.check(lm_weight), WORD_BONUS.check(word_bonus)
     check_batch(queries, "queries")
     gaps, texts, given_priors = _parse(queries)
-    scored = [score_fillers(scorer, batch, bos, eos, oov_penalty) for batch in batches(gaps, _size)]
+    score = partial(score_adapted_fillers, adapter) if adapter else partial(score_fillers, scorer)
+    scored = [score(batch, bos, eos, oov_penalty) for batch in batches(gaps, _size)]
     logs, lengths = map(np.concatenate, zip(*scored, strict=True))
     priors = np.array(given_priors) + word_bonus * lengths
     scores = priors + lm_weight * logs if lm_weight else priors

@@ -1,11 +1,14 @@
 """What every query needs from a model or a mixture, and how a single model provides it."""
 
 from abc import ABC, abstractmethod
+from contextlib import nullcontext
 from typing import NamedTuple
 
 import numpy as np
 
+from ngramd.errors import InvalidInput
 from ngramd.jit import Bytes, Floats, Ids
+from ngramd.pacing import waiting
 from ngramd.query.best_words import best_words
 from ngramd.query.conditional import conditional_probabilities
 from ngramd.query.distribution import find_context, whole_distribution
@@ -17,6 +20,7 @@ from ngramd.text.tokenizer import Tokenizer
 
 # Past this many, sorting the whole distribution is quicker than searching it.
 _MOST_SEARCHED_WORDS = 1000
+_QUICKLY_SORTED_WORDS = 30_000
 
 
 class Wanted(NamedTuple):
@@ -68,7 +72,9 @@ class Scorer(ABC):
     def _sort_best(self, context: Ids, wanted: Wanted) -> tuple[Ids, Floats]:
         kinds = self.vocabulary.kinds[wanted.ids.start : wanted.ids.stop]
         ids = (np.flatnonzero(kinds >= wanted.least_kind) + wanted.ids.start).astype(np.int32)
-        return ranked(ids, self.distribution(context)[ids], wanted.k)
+        # A sort cannot be sliced, but it releases the GIL.
+        with waiting() if len(ids) > _QUICKLY_SORTED_WORDS else nullcontext():
+            return ranked(ids, self.distribution(context)[ids], wanted.k)
 
 
 def ranked(ids: Ids, probabilities: Floats, k: int) -> tuple[Ids, Floats]:
@@ -103,3 +109,12 @@ class ModelScorer(Scorer):
         found = find_context(self.trie, self.rule, context)
         filters = self.vocabulary.kinds, wanted.least_kind, wanted.ids.start, wanted.ids.stop
         return best_words(self.trie, self.rule, found, *filters, wanted.k)
+
+
+def refuse_unnormalized(scorer: Scorer, consequence: str = "it has no perplexity") -> None:
+    if not scorer.normalized:
+        raise InvalidInput(
+            f"stupid_backoff gives scores that do not sum to 1, so {consequence}: "
+            "choose another smoothing.",
+            "smoothing",
+        )

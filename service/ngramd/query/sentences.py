@@ -1,25 +1,30 @@
 """Scores of whole sentences."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from operator import length_hint
+from typing import Any
 
 import numpy as np
 
-from ngramd.arguments import OOV_PENALTY, check_batch
-from ngramd.jit import Bytes, Flags, Floats, Ids, Integers, helper, kernel
+from ngramd.arguments import check_batch
+from ngramd.jit import Flags, Floats, Ids, Integers, kernel
 from ngramd.machine import u
-from ngramd.query.framing import Framed, frame, token_texts
+from ngramd.pacing import checkpoint, reserve
+from ngramd.query.adapting.adapter import Adapter
+from ngramd.query.framing import frame, token_texts
 from ngramd.query.groups import Groups
 from ngramd.query.scorer import Scorer
-from ngramd.text.cutting import Cuts
+from ngramd.query.token_scores import Scored, penalties, score_tokens, token_logs
+from ngramd.text.batches import BATCH_CHARACTERS, batches
 from ngramd.text.tokenizer import Sentence
 
 BATCH_SENTENCES = 1024  # their text and ids stay in the processor's cache between stages
 
 _NEAR_UNDERFLOW = 1e-100
+_TERM_BYTES = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,33 +65,6 @@ class Scores:
             return 10.0 ** (-self.log10_probability / self.tokens)
 
 
-class Scored(NamedTuple):
-    """A batch with each id's probability, before the penalties of its unknown words."""
-
-    framed: Framed
-    probabilities: Floats
-    lengths: Bytes
-    oov_penalty: float
-
-
-@helper
-def _characters(cuts: Cuts, token: int) -> int:
-    count = 0
-    for byte in cuts.text[cuts.starts[token] : cuts.ends[token]]:
-        count += byte & 0xC0 != 0x80
-    return count
-
-
-@kernel
-def penalties(cuts: Cuts, unknown: Ids, oov_penalty: float) -> Floats:
-    """The log10 cost of each unknown token. One that is listed many times is read only once."""
-    costs, characters = np.empty(len(unknown)), np.zeros(len(cuts.starts), np.int32)
-    for index, token in enumerate(unknown):
-        characters[token] = characters[token] or _characters(cuts, token)
-        costs[index] = oov_penalty * characters[token]
-    return costs
-
-
 @kernel
 def _sum_sentences(
     ids: Ids, ends: Ids, probabilities: Floats, bos: int, unk: int
@@ -118,22 +96,26 @@ def score(
     oov_penalty: float = 0.0,
     detail: bool = False,
     threads: int = 1,
+    adapter: Adapter | None = None,
 ) -> Scores:
-    def score_from(start: int) -> Scores:
-        framed = frame(scorer, sentences[start : start + BATCH_SENTENCES], bos, eos)
-        return sum_scores(scorer, score_tokens(scorer, framed, oov_penalty), detail)
+    """With an adapter the sentences go on with its document, in order, and so in one thread."""
+
+    def score_batch(batch: Sequence[Sentence]) -> Scores:
+        scored = score_tokens(scorer, frame(scorer, batch, bos, eos), oov_penalty)
+        return sum_scores(scorer, adapter.adapt(scored) if adapter else scored, detail)
 
     if not isinstance(sentences, list | tuple):
         check_batch(sentences, "sentences")
         sentences = list(sentences)
-    if len(sentences) <= BATCH_SENTENCES:
-        return score_from(0)
-    starts = range(0, len(sentences), BATCH_SENTENCES)
-    if threads > 1:
+    if len(sentences) <= 1:
+        return score_batch(sentences)
+    if threads > 1 and not adapter:
         with ThreadPoolExecutor(threads) as pool:
-            parts = list(pool.map(score_from, starts))
+            parts = list(pool.map(score_batch, sentence_batches(sentences)))
     else:
-        parts = list(map(score_from, starts))
+        parts = list(map(score_batch, sentence_batches(sentences)))
+    if len(parts) == 1:
+        return parts[0]
     return Scores(
         log10_probability=np.concatenate([part.log10_probability for part in parts]),
         tokens=np.concatenate([part.tokens for part in parts]),
@@ -142,20 +124,16 @@ def score(
     )
 
 
-def score_tokens(scorer: Scorer, framed: Framed, oov_penalty: float) -> Scored:
-    oov_penalty = OOV_PENALTY.check(oov_penalty)
-    return Scored(framed, *scorer.probabilities(framed.ids, framed.positions), oov_penalty)
-
-
-def token_logs(scorer: Scorer, scored: Scored) -> Floats:
-    """The log10 probability of each id, with any penalty."""
-    framed = scored.framed
-    with np.errstate(divide="ignore", invalid="ignore"):
-        logs: Floats = np.log10(scored.probabilities)
-    if scored.oov_penalty:
-        costs = penalties(framed.cuts, framed.unknown, scored.oov_penalty)
-        logs[framed.ids == scorer.vocabulary.unk] -= costs
-    return logs
+def sentence_batches(sentences: Sequence[Sentence]) -> Iterator[Sequence[Sentence]]:
+    """Ordinary sentences are taken by their number, which spares a Python loop over them."""
+    for start in range(0, len(sentences) or 1, BATCH_SENTENCES):
+        if start:
+            checkpoint()
+        batch = sentences[start : start + BATCH_SENTENCES]
+        if sum(map(length_hint, batch)) <= 2 * BATCH_CHARACTERS:
+            yield batch
+        else:
+            yield from batches(batch, length_hint)
 
 
 def sum_scores(scorer: Scorer, scored: Scored, detail: bool = False) -> Scores:
@@ -170,13 +148,13 @@ def sum_scores(scorer: Scorer, scored: Scored, detail: bool = False) -> Scores:
 
 
 def _terms(scorer: Scorer, scored: Scored, tokens: Integers) -> Terms:
-    framed = scored.framed
+    framed = scored.unadapted or scored.framed
+    reserve(_TERM_BYTES * len(framed.ids))
     predicted = framed.ids != scorer.vocabulary.bos
-    ids = framed.ids[predicted]
     return Terms(
         ends=tokens.cumsum(),
-        token=token_texts(scorer, ids, framed.unknown, framed.cuts),
+        token=token_texts(scorer, framed.ids[predicted], framed.unknown, framed.cuts),
         log10_probability=token_logs(scorer, scored)[predicted],
         ngram_length=scored.lengths[predicted].astype(np.int64),
-        oov=ids == scorer.vocabulary.unk,
+        oov=scored.framed.ids[predicted] == scorer.vocabulary.unk,
     )

@@ -3,19 +3,28 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
-_BATCH_CHARACTERS = 200_000
+from ngramd.pacing import checkpoint
+
+BATCH_CHARACTERS = 100_000  # scoring this much takes a few milliseconds
+
+_ITEM_CHARACTERS = 8  # even an empty item is some work
 
 Item = TypeVar("Item")
 
 
 def batches(items: Iterable[Item], characters: Callable[[Item], int]) -> Iterator[list[Item]]:
-    """No items make one empty batch, so that a call's options are checked all the same."""
+    """Only a batch of one item can be over the limit. Other jobs may run between batches.
+
+    No items make one empty batch, so that a call's options are checked all the same.
+    """
     batch: list[Item] = []
     size = 0
     for item in items:
-        if size >= _BATCH_CHARACTERS:
+        length = characters(item) + _ITEM_CHARACTERS
+        size += length
+        if size > BATCH_CHARACTERS and batch:
             yield batch
-            batch, size = [], 0
+            checkpoint()
+            batch, size = [], length
         batch.append(item)
-        size += characters(item) + 1
     yield batch

@@ -1,4 +1,4 @@
-"""The numerical side of tuning: expectation-maximisation, and a search that needs no gradient."""
+"""The numerical side of tuning: expectation-maximisation, and searches that need no formula."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -11,6 +11,12 @@ from ngramd.jit import Flags, Floats
 _LEAST_GAIN = 1e-7  # in log loss, so also the relative gain in perplexity
 _MOST_ROUNDS = 500
 _FIRST_STEP, _LAST_STEP, _LONGEST_STEP = 0.1, 0.004, 2.0  # in the logarithm of a parameter
+
+_NEWTON_ROUNDS, _LEAST_NEWTON_GAIN = 8, 1e-4
+_NUDGE = 1e-3
+_STEP_SHARES = 0, 1 / 16, 1 / 4, 1, 2
+# The prior is worth about this many tokens, and never so little that a number can run away.
+_PRIOR_TOKENS, _LEAST_PRECISION = 2000, 10
 
 # Text that never needs an order must not rule it out for all later text.
 _LEAST_SHARE = 1e-4
@@ -50,6 +56,37 @@ def minimise(
                 steps[index] = step / 3
         steps = {index: step for index, step in steps.items() if abs(step) >= _LAST_STEP}
     return best
+
+
+def maximise_likelihood(probabilities: Callable[[Floats], Floats], prior: Floats) -> Floats:
+    """The numbers that make tokens likeliest, under a Gaussian prior with this mean.
+
+    The curvature is estimated from each token's slopes (Berndt, Hall, Hall and Hausman, 1974), so
+    a few rounds are enough for a hundred numbers.
+    """
+
+    def logs_at(numbers: Floats) -> Floats:
+        return np.log(probabilities(numbers).clip(1e-300))  # mle gives zeros that nothing can mend
+
+    def objective(numbers: Floats) -> float:
+        return float(logs_at(numbers).sum() - precision @ (numbers - prior) ** 2 / 2)
+
+    best = prior
+    for round_ in range(_NEWTON_ROUNDS):
+        logs = logs_at(best)
+        slopes = np.empty((len(best), len(logs)), np.float32)
+        for index, nudge in enumerate(np.eye(len(best)) * _NUDGE):
+            slopes[index] = (logs_at(best + nudge) - logs) / _NUDGE
+        curvature = (slopes @ slopes.T).astype(float)
+        if round_ == 0:
+            precision = _LEAST_PRECISION + curvature.diagonal() / len(logs) * _PRIOR_TOKENS
+        gradient = slopes.sum(axis=1, dtype=float) - precision * (best - prior)
+        step = np.linalg.solve(curvature + np.diag(precision), gradient)
+        before = objective(best)
+        best = max((best + share * step for share in _STEP_SHARES), key=objective)
+        if objective(best) - before < _LEAST_NEWTON_GAIN * len(logs):
+            break
+    return np.asarray(best)
 
 
 def fit_mixture(parts: Floats) -> Floats:

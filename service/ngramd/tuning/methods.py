@@ -4,7 +4,6 @@ import dataclasses
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,13 +11,10 @@ import numpy as np
 from ngramd.arguments import check_batch
 from ngramd.errors import InvalidInput
 from ngramd.jit import Floats
-from ngramd.query.perplexity import refuse_unnormalized
-from ngramd.query.scorer import ModelScorer
+from ngramd.query.scorer import ModelScorer, refuse_unnormalized
 from ngramd.smoothing.choice import Smoothings
 from ngramd.smoothing.parameters import SMALLEST, VOCABULARY_SIZE, WEIGHTS
-from ngramd.store.contents import ARPA, Contents, save_with_header
-from ngramd.store.names import check_model_output
-from ngramd.store.output import refuse_existing
+from ngramd.store.contents import ARPA, Header
 from ngramd.store.search import find_paths
 from ngramd.store.trie import read_statistics
 from ngramd.text.tokenizer import Sentence
@@ -46,13 +42,8 @@ def tune_methods(
     model: ModelScorer,
     sentences: Iterable[Sentence],
     methods: Sequence[str] | None = None,
-    output: Path | None = None,
-    force: bool = False,
 ) -> list[MethodFit]:
-    """Fit `methods`, by default all that have a perplexity, and return them best first.
-
-    With `output`, write there the model with those parameters and `best_default` as its default.
-    """
+    """Fit `methods`, by default all that have a perplexity, and return them best first."""
     contents, smoothings = model.contents, Smoothings(model.contents)
     check_batch(methods or (), "methods")
     starts = [
@@ -62,14 +53,9 @@ def tune_methods(
     starts = [start for start in starts if methods or start.normalized]
     for start in starts:
         refuse_unnormalized(start)
-    if output is not None:
-        _check_storable(model, output, force)
     held_out = read_held_out(model, sentences)
     fits = [_fit_method(start, smoothings, held_out) for start in starts]
-    fits.sort(key=lambda fit: fit.perplexity_after)
-    if output is not None:
-        _store(contents, fits, output, force)
-    return fits
+    return sorted(fits, key=lambda fit: fit.perplexity_after)
 
 
 def best_default(fits: Sequence[MethodFit]) -> str | None:
@@ -127,7 +113,7 @@ def _evidence(model: ModelScorer, held_out: HeldOut, n: int) -> OrderEvidence:
     return OrderEvidence(seen, counts[seen] / totals, contexts["lost"][seen] / totals)
 
 
-def _check_storable(model: ModelScorer, output: Path, force: bool) -> None:
+def check_storable(model: ModelScorer) -> None:
     header = model.contents.header
     if header.source == ARPA:
         raise InvalidInput("A model from an ARPA file has no parameters to store.", "output")
@@ -137,13 +123,10 @@ def _check_storable(model: ModelScorer, output: Path, force: bool) -> None:
             "or send these parameters with each query.",
             "order",
         )
-    check_model_output(output)
-    refuse_existing(output, output.exists(), force)
 
 
-def _store(contents: Contents, fits: list[MethodFit], output: Path, force: bool) -> None:
-    header = contents.header
+def with_fits(header: Header, fits: list[MethodFit]) -> Header:
+    """The header with the fitted parameters, and with `best_default` as its default."""
     default = best_default(fits) or header.default_smoothing
     tuned = header.tuned | {fit.name: fit.parameters for fit in fits if fit.parameters}
-    header = dataclasses.replace(header, default_smoothing=default, tuned=tuned)
-    save_with_header(contents, header, output, force)
+    return dataclasses.replace(header, default_smoothing=default, tuned=tuned)

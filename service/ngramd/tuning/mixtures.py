@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ngramd.query.mixture import MixtureScorer
-from ngramd.query.perplexity import refuse_unnormalized
+from ngramd.query.scorer import refuse_unnormalized
 from ngramd.text.tokenizer import Sentence
 from ngramd.tuning.fitting import fit_mixture, log_loss
 from ngramd.tuning.held_out import read_held_out
