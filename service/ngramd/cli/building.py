@@ -18,6 +18,12 @@ _pieces = options.together(
         help="With --pieces, clean text as that tool does.",
     ),
 )
+_dictionary = click.option(
+    "--dictionary",
+    multiple=True,
+    metavar="FILE",
+    help="Store the words that are right: a Hunspell .dic, or a list. May be repeated.",
+)
 _language = click.option(
     "--language",
     metavar="CODE",
@@ -40,13 +46,14 @@ def _thresholds(_: click.Context, __: click.Parameter, text: str | None) -> list
 
 
 @click.command()
-@click.argument("files", nargs=-1, required=True)
+@click.argument("files", nargs=-1)
 @options.output("NAME.ngram", "The model to write.")
 @click.option("--order", type=int, metavar="N", help="Longest n-gram, from 1 to 12.  [default: 5]")
 @click.option("--tokenizer", metavar="NAME", help=f"{_TOKENIZERS}.  [default: words]")
 @click.option("--keep-case", is_flag=True, help="Do not fold case.")
 @_pieces
 @_language
+@_dictionary
 @options.reading
 @click.option("--counts", is_flag=True, help="Read n-grams with their counts, not text.")
 @click.option("--base", metavar="MODEL", help="Add the text to this model's counts.")
@@ -69,6 +76,8 @@ def train(output: str, base: str | None, as_json: bool, **settings: Any) -> None
     """Train a model on text or counts."""
     import ngramd
 
+    if not settings["files"] and not base:
+        raise click.UsageError("Name the FILES to train on, or - for standard input.")
     model = ngramd.train(output=output, base=base and options.model_path(base), **settings)
     announce(model, output, as_json)
 
@@ -90,6 +99,7 @@ def train(output: str, base: str | None, as_json: bool, **settings: Any) -> None
 )
 @_pieces
 @_language
+@_dictionary
 @click.option(
     "--word-list", metavar="FILE", help="The words of a KenLM file that holds only their hashes."
 )

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +10,17 @@ from ngramd.errors import InvalidInput
 from ngramd.formats import importing
 from ngramd.formats.opening import open_model
 from ngramd.model.single import Model
+from ngramd.spelling.dictionary.attachments import read_dictionaries
 from ngramd.store.file import damaged
 from ngramd.store.names import PathName
 from ngramd.text.locations import is_url, plain_name
 from ngramd.text.tokenizer import Sentence
+from ngramd.training.attaching import save_with_attachments
+from ngramd.training.destination import Destination
 from ngramd.training.scratch import scratch_folder
 from ngramd.training.trainer import Options, train_model
+
+Dictionaries = PathName | Sequence[PathName]
 
 
 def load(path: PathName, *, verify: bool = True) -> Model:
@@ -35,9 +40,12 @@ def load(path: PathName, *, verify: bool = True) -> Model:
     return model
 
 
-def import_model(source: PathName, output: PathName, **options: Any) -> Model:
+def import_model(
+    source: PathName, output: PathName, *, dictionary: Dictionaries = (), **options: Any
+) -> Model:
     """Convert a file in another format, with the options of `formats.importing.import_model`."""
-    importing.import_model(source, output, **options)
+    attachments = _attachments(dictionary, options.get("encoding", "utf-8"))
+    importing.import_model(source, output, attachments=attachments, **options)
     return load(output, verify=False)
 
 
@@ -45,12 +53,33 @@ import_arpa = import_model
 
 
 def train(
-    sentences: Iterable[Sentence] | None = None, *, output: PathName | None = None, **options: Any
+    sentences: Iterable[Sentence] | None = None,
+    *,
+    output: PathName | None = None,
+    dictionary: Dictionaries = (),
+    **options: Any,
 ) -> Model:
-    """Train on sentences, `files` or both, with `Options`. Without `output`, no file is kept."""
-    if output is not None:
-        train_model(sentences, output, Options(**options), {})
-        return load(output, verify=False)
-    parent = options.get("temp_dir")
-    with scratch_folder(os.fspath(parent)) if parent else tempfile.TemporaryDirectory() as folder:
-        return train(sentences, output=f"{folder}/model.ngram", **options)
+    """Train on sentences, `files` or both, with `Options`. Without `output`, no file is kept.
+
+    With a `base` and no text, the result is that model with a dictionary or a language added.
+    """
+    if output is None:
+        parent = options.get("temp_dir")
+        scratch = scratch_folder(os.fspath(parent)) if parent else tempfile.TemporaryDirectory()
+        with scratch as folder:
+            output = f"{folder}/model.ngram"
+            return train(sentences, output=output, dictionary=dictionary, **options)
+    settings = Options(**options)
+    attachments = _attachments(dictionary, settings.encoding)
+    if sentences is None and settings.base and not settings.counts_anything:
+        destination = Destination(output, settings.force)
+        base = open_model(os.fspath(settings.base))
+        save_with_attachments(base, attachments, settings.language, destination)
+    else:
+        train_model(sentences, output, settings, attachments)
+    return load(output, verify=False)
+
+
+def _attachments(dictionary: Dictionaries, encoding: str) -> dict[str, bytes]:
+    paths = [dictionary] if isinstance(dictionary, str | os.PathLike) else dictionary
+    return read_dictionaries(paths, encoding)

@@ -68,6 +68,20 @@ class Options:
     force: bool = False
     progress: bool = False
 
+    @property
+    def counts_anything(self) -> bool:
+        """Whether there is text to count, or a base's counts are to be limited or checked."""
+        limits = self.prune, self.min_count != 1, self.vocabulary_size, self.word_list
+        checks = (
+            self.order,
+            self.tokenizer,
+            self.keep_case,
+            self.pieces,
+            self.normalize,
+            self.counts,
+        )
+        return any((self.files, self.extra_words, *limits, *checks))
+
 
 def train_model(
     sentences: Iterable[Sentence] | None,
