@@ -146,3 +146,8 @@ def test_a_batch_accepts_what_marshmallows_own_list_does(schema, name, item):
     verdicts = [accepts(fields.List(batch.inner), items) for items in samples]
     assert [accepts(batch, items) for items in samples] == verdicts
     assert 20 < sum(verdicts) < 280
+
+
+def test_only_a_key_shows_a_models_name_in_the_examples(guarded):
+    assert b'"abc"' not in guarded.get("/openapi.json").body
+    assert b'"model":"abc"' in guarded.get("/openapi.json", WITH_KEY).body

@@ -70,6 +70,7 @@ def test_every_route_is_documented(server):
     routing.register(app, Mock(settings=Mock(api_keys=(), cors_origins=())))
     routes = {rule.rule for rule in app.url_map.iter_rules()} - {
         "/static/<path:name>",
+        "/docs/",
         "/docs/<name>",
     }
     manual = (DOCS / "api.md").read_text()
@@ -91,7 +92,7 @@ def test_every_field_is_documented(server):
 def test_every_setting_is_documented_with_its_default(option):
     (row,) = re.findall(rf"^\| `{option.opts[0]}`.*", (DOCS / "operations.md").read_text(), re.M)
     assert option.envvar == f"NGRAMD_{option.name.upper()}"
-    if type(option.default) is int:
+    if type(option.default) is int and option.name != "workers":  # That is the number of cores.
         assert f"| {option.default} |" in row.replace(",", "")
 
 

@@ -225,3 +225,27 @@ def test_characters(server):
     answer = ask(server, "next", model="letters", context="ab", k=1, smoothing="mle")
     assert (answer["words"][0]["word"], answer["words"][0]["probability"]) == (" ", 1)
     assert column(ask(server, "score", model="letters", sentences=["ab ac"]), "tokens") == [6]
+
+
+def test_prose_is_scored_sentence_by_sentence(server):
+    sentences = ["Mr. Owl went there.", "They sold their house.", "Good morning"]
+    texts = ["Mr. Owl went\nthere. They sold their house.", " ", "Good morning"]
+    expected = ask(server, "score", model="owls", sentences=sentences)["results"]
+    assert ask(server, "score", model="owls", sentences=texts, prose=True)["results"] == [
+        {"text": text} | result for text, result in zip(sentences, expected, strict=True)
+    ]
+    refusal(server.post("/v1/score", {"sentences": [["a"]], "prose": True}), 422)
+
+
+@pytest.mark.parametrize(
+    ("endpoint", "field", "items", "options"),
+    [
+        ("score", "sentences", ["a b c a", "", "z"], {"detail": True, "eos": False}),
+        ("probability", "queries", [{"word": "a"}, {"context": "a", "word": "b"}], {}),
+        ("perplexity", "documents", ["a b", ""], {}),
+        ("rank", "queries", [{"candidates": ["a", "b", "c"]}, {"candidates": []}], {}),
+    ],
+)
+def test_a_long_answer_is_the_same_as_many_short_ones(server, endpoint, field, items, options):
+    short = ask(server, endpoint, **{field: items}, **options)["results"]
+    assert ask(server, endpoint, **{field: items * 2100}, **options)["results"] == short * 2100

@@ -219,7 +219,7 @@ def test_keys_open_the_api_and_probes_need_none(guarded):
 def test_a_new_route_needs_a_key(method):
     app = flask.Flask(__name__)
     app.add_url_rule("/new", view_func=lambda: "secret", methods=[method])
-    access.register(app, SimpleNamespace(api_keys=[KEY], cors_origins=[]))
+    access.register(app, SimpleNamespace(api_keys=(KEY,), cors_origins=[]))
     app.register_error_handler(Refusal, lambda refused: ("", refused.status))
 
     assert app.test_client().open("/new", method=method).status_code == 401

@@ -9,8 +9,8 @@ from marshmallow.exceptions import SCHEMA
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from ngramd.errors import InvalidInput, NgramdError
-from ngramd.web.api.responses import JsonResponse
-from ngramd.web.errors import RETRY_AFTER, Refusal, error_body
+from ngramd.web.api.responses import Response
+from ngramd.web.errors import RETRY_AFTER, Refusal, error_answer
 from ngramd.web.logs import log_fault
 from ngramd.web.observer import REQUEST_ID
 
@@ -71,7 +71,8 @@ def _fault(error: Exception) -> flask.Response:
 
 
 def _error(status: int, message: str, errors: dict[str, list[str]] | None = None) -> flask.Response:
-    response = JsonResponse(error_body(status, message, errors), status)
+    status, content_type, body = error_answer(flask.request.path, status, message, errors)
+    response = Response([body], status, content_type)
     if status == HTTPStatus.UNAUTHORIZED:
         response.headers["WWW-Authenticate"] = "Bearer"
     elif status == HTTPStatus.SERVICE_UNAVAILABLE:

@@ -1,4 +1,4 @@
-"""The one JSON shape of every error."""
+"""The shape of errors: one JSON object, or the plain text that LanguageTool's clients expect."""
 
 from collections.abc import Mapping
 from http import HTTPStatus
@@ -8,6 +8,7 @@ import orjson
 from ngramd.errors import InvalidInput, NgramdError
 from ngramd.web.settings import Limits, option_name
 
+LANGUAGETOOL_PREFIX = "/v2/"
 RETRY_AFTER = ("Retry-After", "2")
 
 
@@ -31,6 +32,16 @@ def error_body(code: int, message: str, errors: Mapping[str, list[str]] | None =
     return orjson.dumps(
         {"code": code, "status": status, "message": message, "errors": errors or {}}
     )
+
+
+def error_answer(
+    path: str, code: int, message: str, errors: Mapping[str, list[str]] | None = None
+) -> tuple[int, str, bytes]:
+    """The status, content type and body of an error, in the protocol that the path belongs to."""
+    if not path.startswith(LANGUAGETOOL_PREFIX):
+        return code, "application/json", error_body(code, message, errors)
+    code = HTTPStatus.BAD_REQUEST if code == HTTPStatus.UNPROCESSABLE_ENTITY else code
+    return code, "text/plain; charset=utf-8", f"Error: {message}".encode()
 
 
 def over_limit(found: str, limit: str, limits: Limits) -> str:

@@ -30,6 +30,7 @@ class Term(Record):
 
 
 class Score(Record):
+    text = field_of(str, required=False)
     log10_probability = field_of(float, required=False)
     probability = field_of(float, required=False)
     perplexity = field_of(float, required=False)

@@ -1,10 +1,9 @@
-"""Reading a request's JSON, its streamed text, or its options in a query string."""
+"""Reading a request's body within the limits, and parsing its JSON."""
 
 import codecs
 import re
 from collections.abc import Iterator
 from http import HTTPStatus
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -13,24 +12,17 @@ from flask import Request
 from marshmallow import Schema, ValidationError
 
 from ngramd.errors import InvalidInput
-from ngramd.text.decoding import BadLine, find_encoding
-from ngramd.text.sources import decode_lines
+from ngramd.pacing import reserve
 from ngramd.web.api.fields import current_limits
 from ngramd.web.errors import Refusal, enforce, over_limit
 from ngramd.web.settings import Limits
 
 _CHUNK_BYTES = 1 << 20
+_SMALL_BODY_BYTES = 1 << 14
+_PARSED_BYTES = {",": 24, '"': 28, "[": 80, "{": 200}  # about what each mark stands for in Python
 _JSON_TYPE = re.compile(r"application/([\w.-]+\+)?json *(;|$)", re.IGNORECASE)
 _ESCAPE = re.compile(rb'\\["\\]')
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
-
-# An object's first key, or a list of strings. Indented JSON takes a few lines to get that far.
-_JSON_OPENING = re.compile(r'[\s\[]*+\{\s*"[^"]*"\s*:|\s*\[[\s\[]*+"[^"]*"\s*(,\s*"|\][]\s]*$)')
-_OPENING_LINES = 4
-_JSON_AS_TEXT = (
-    "The body is JSON, but was sent as text/plain. Send the header `Content-Type: "
-    "application/json`. To score JSON's own source, put it in `documents`."
-)
 
 
 def read_json_body(request: Request, limits: Limits) -> bytes:
@@ -40,13 +32,27 @@ def read_json_body(request: Request, limits: Limits) -> bytes:
         raise Refusal(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, message)
     if environ.get("QUERY_STRING"):
         raise InvalidInput("With a JSON body, options go in the body and not in the query string.")
-    return b"".join(_chunks(request, "max_body_bytes", limits)).removeprefix(codecs.BOM_UTF8)
+    return read_body(request, limits)
+
+
+def read_body(request: Request, limits: Limits) -> bytes:
+    return b"".join(read_chunks(request, "max_body_bytes", limits)).removeprefix(codecs.BOM_UTF8)
+
+
+def reserve_for_json(text: bytes) -> None:
+    """Many tiny values take far more memory than their text does."""
+    if len(text) > _SMALL_BODY_BYTES:
+        codes = np.frombuffer(text, np.uint8)
+        reserve(
+            sum(size * int(np.count_nonzero(codes == ord(c))) for c, size in _PARSED_BYTES.items())
+        )
 
 
 def parse_json(body: bytes, schema: Schema, limits: Limits) -> dict[str, Any]:
+    reserve_for_json(body)
     # What passes a schema is shallow, so only a failure needs its depth measured.
     try:
-        return _load(orjson.loads(body), schema, limits)
+        return load(orjson.loads(body), schema, limits)
     except (orjson.JSONDecodeError, ValidationError) as error:
         enforce(_depth(body), "levels of nesting", "max_nesting", limits, "body")
         if isinstance(error, ValidationError):
@@ -54,46 +60,12 @@ def parse_json(body: bytes, schema: Schema, limits: Limits) -> dict[str, Any]:
         raise Refusal(HTTPStatus.BAD_REQUEST, f"The body is not JSON in UTF-8: {error}.") from None
 
 
-def parse_query_string(request: Request, schema: Schema, limits: Limits) -> dict[str, Any]:
-    """Values are written as in JSON, except that a name needs no quotes."""
-    options: dict[str, Any] = {}
-    for name, text in request.args.items():
-        is_name = name in ("model", "smoothing") and not text.startswith(("[{", "{", "[ "))
-        try:
-            options[name] = text if is_name else orjson.loads(text)
-        except orjson.JSONDecodeError:
-            options[name] = text
-    return _load(options, schema, limits)
-
-
-def _load(payload: Any, schema: Schema, limits: Limits) -> dict[str, Any]:
+def load(payload: Any, schema: Schema, limits: Limits) -> dict[str, Any]:
     current_limits.set(limits)
     return schema.load(payload)  # type: ignore[no-any-return]
 
 
-def read_lines(request: Request, limits: Limits) -> Iterator[str]:
-    """The lines of a text body that are not blank, as they arrive."""
-    charset = request.mimetype_params.get("charset", "utf-8")
-    try:
-        find_encoding(charset)
-    except InvalidInput as error:
-        raise Refusal(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, str(error)) from None
-    try:
-        lines = iter(decode_lines(_chunks(request, "max_stream_bytes", limits), charset))
-        opening = list(islice(lines, _OPENING_LINES))
-        if _JSON_OPENING.match(" ".join(opening)):
-            raise Refusal(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, _JSON_AS_TEXT)
-        yield from opening
-        yield from lines
-    except BadLine as error:
-        raise Refusal(
-            HTTPStatus.BAD_REQUEST,
-            f"Line {error.line} is not valid {charset}. Name the text's encoding, as in "
-            "`Content-Type: text/plain; charset=cp1252`.",
-        ) from None
-
-
-def _chunks(request: Request, limit: str, limits: Limits) -> Iterator[bytes]:
+def read_chunks(request: Request, limit: str, limits: Limits) -> Iterator[bytes]:
     """The body, whether or not its length was declared. Flask would cut a long one short."""
     environ, most = request.environ, getattr(limits, limit)
     if environ.get("HTTP_CONTENT_ENCODING", "identity") != "identity":

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from ngramd.web.models.registry import Catalogue
+
 EXAMPLES: dict[str, dict[str, Any]] = {
     "score": {"sentences": ["We will meet again."], "detail": True},
     "probability": {"queries": [{"context": "the united", "word": "states"}]},
@@ -12,3 +14,13 @@ EXAMPLES: dict[str, dict[str, Any]] = {
     "segment": {"texts": ["peaceandprosperity"]},
     "generate": {"context": "We must", "count": 2, "seed": 1},
 }
+
+
+def example_model(catalogue: Catalogue) -> str | None:
+    """A model that can answer every example, as one of words can. The default is preferred."""
+    models = catalogue.models
+    return max(
+        models,
+        key=lambda name: (models[name].tokenizer.has_words, name == catalogue.default),
+        default=None,
+    )

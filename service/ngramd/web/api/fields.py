@@ -8,6 +8,7 @@ from typing import Any
 from marshmallow import ValidationError, fields, validate
 
 from ngramd import arguments
+from ngramd.pacing import checkpoint
 from ngramd.web.errors import over_limit
 from ngramd.web.settings import Limits
 
@@ -16,6 +17,7 @@ Field = fields.Field[Any]
 # The schemas are classes, but the limits belong to the service that is using them.
 current_limits: ContextVar[Limits] = ContextVar("limits")
 
+_SLICE = 5000
 _TYPE_NAMES: dict[type, str] = {str: "a string", list: "a list", dict: "an object"}
 
 
@@ -77,6 +79,10 @@ class Batch(fields.List[Any]):
 
 def _all_valid(field: Field, values: list[Any]) -> bool:
     """Whether `field` would accept each of the values."""
+    if len(values) > _SLICE:
+        starts = range(0, len(values), _SLICE)
+        return all(_all_valid(field, values[start : start + _SLICE]) for start in starts)
+    checkpoint()
     types = set(map(type, values))
     if len(types) > 1:
         return all(_all_valid(field, [v for v in values if type(v) is kind]) for kind in types)
@@ -104,13 +110,13 @@ def _all_valid(field: Field, values: list[Any]) -> bool:
 
 
 def _all_records_valid(members: dict[str, Field], records: list[dict[str, Any]]) -> bool:
-    unknown_keys = sum(map(len, records))
+    given = set(chain.from_iterable(records))
     for name, member in members.items():
-        column = [record[name] for record in records if name in record]
-        if (member.required and len(column) < len(records)) or not _all_valid(member, column):
-            return False
-        unknown_keys -= len(column)
-    return not unknown_keys
+        if member.required or name in given:
+            column = [record[name] for record in records if name in record]
+            if (member.required and len(column) < len(records)) or not _all_valid(member, column):
+                return False
+    return given <= members.keys()
 
 
 def optional(argument: arguments.Argument[Any]) -> dict[str, Any]:

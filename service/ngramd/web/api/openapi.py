@@ -4,19 +4,21 @@ from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
 
+import flask
 from apispec import APISpec
 from apispec.ext.marshmallow import MarshmallowPlugin
 from apispec.ext.marshmallow.openapi import OpenAPIConverter
 from marshmallow import Schema
 from marshmallow.fields import Raw
 
-from ngramd.web.access import OPEN_ROUTES
+from ngramd.web.access import OPEN_ROUTES, is_authorized
 from ngramd.web.api.answers import Error
-from ngramd.web.api.examples import EXAMPLES
+from ngramd.web.api.examples import EXAMPLES, example_model
 from ngramd.web.api.fields import Batch, Either, Field, current_limits
 from ngramd.web.api.requests import ScoringOptions
-from ngramd.web.api.responses import Json
+from ngramd.web.api.responses import Json, answer
 from ngramd.web.api.routes import LISTINGS, QUERIES
+from ngramd.web.service import Service
 from ngramd.web.settings import Settings
 
 _PLAIN_TEXT = {"text/plain": {"schema": {"type": "string"}}}
@@ -56,7 +58,17 @@ class _Plugin(MarshmallowPlugin):
     Converter = _Converter
 
 
-def openapi_document(settings: Settings) -> Json:
+def register(app: flask.Flask, service: Service) -> None:
+    @app.get("/openapi.json")
+    def openapi() -> flask.Response:
+        # This route is open, but the names of the models are only for those with a key.
+        may_see_models = is_authorized(flask.request, service.settings)
+        model = example_model(service.registry.catalogue) if may_see_models else None
+        return answer(openapi_document(service.settings, model))
+
+
+def openapi_document(settings: Settings, model: str | None = None) -> Json:
+    """The examples name `model`, if one is given."""
     current_limits.set(settings.limits)
     spec = APISpec(
         title="ngramd",
@@ -69,8 +81,8 @@ def openapi_document(settings: Settings) -> Json:
     spec.components.security_scheme("key", {"type": "http", "scheme": "bearer"})
     spec.components.response("Error", {"description": "An error.", "content": _json(Error)})
 
-    def describe(path: str, name: str, view: Callable[..., Any], answer: Any) -> Json:
-        success = {"description": view.__doc__, "content": _json(answer) if answer else _PLAIN_TEXT}
+    def describe(path: str, name: str, view: Callable[..., Any], schema: Any) -> Json:
+        success = {"description": view.__doc__, "content": _json(schema) if schema else _PLAIN_TEXT}
         return {
             "operationId": name,
             "summary": view.__doc__,
@@ -81,7 +93,7 @@ def openapi_document(settings: Settings) -> Json:
     for path, query in QUERIES.items():
         name = path.removeprefix("/v1/")
         operation = describe(path, name, query.view, query.answer)
-        content = _json(query.request, example=EXAMPLES[name])
+        content = _json(query.request, example=EXAMPLES[name] | ({"model": model} if model else {}))
         if query.text_view:
             content |= _PLAIN_TEXT
             operation["parameters"] = _text_options(_Converter("3.1.0", None, spec))
@@ -90,7 +102,8 @@ def openapi_document(settings: Settings) -> Json:
     for path, listing in LISTINGS.items():
         operation = describe(path, listing.view.__name__, listing.view, listing.answer)
         if "<name>" in path:
-            operation["parameters"] = [{"name": "name", "in": "path", "schema": {"type": "string"}}]
+            parameter = {"name": "name", "in": "path", "schema": {"type": "string"}}
+            operation["parameters"] = [parameter | ({"example": model} if model else {})]
         spec.path(path.replace("<name>", "{name}"), operations={"get": operation})
     return spec.to_dict()
 

@@ -5,36 +5,56 @@ A function takes its request's fields by name. `options` are those that go to th
 
 import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import Any
 
+from ngramd.errors import InvalidInput
 from ngramd.model import Mixture
+from ngramd.pacing import checkpoint, reserve
 from ngramd.query.perplexity import Perplexity
-from ngramd.text.json_rows import json_groups, json_rows
+from ngramd.text.prose import unwrap
 from ngramd.text.tokenizer import Sentence
 from ngramd.web.api.requests import SCORE_FIELDS
-from ngramd.web.api.responses import Json
+from ngramd.web.api.responses import Json, in_blocks, table
 from ngramd.web.api.selection import Selection
+
+_BYTES_FOR_A_CANDIDATE = 120
 
 
 def score(
     chosen: Selection,
-    sentences: list[Sentence],
+    sentences: Sequence[Sentence],
     wanted: Sequence[str] | None,
     detail: bool,
+    prose: bool,
     **options: Any,
 ) -> Json:
     """The probability of each sentence."""
     names = SCORE_FIELDS if wanted is None else dict.fromkeys(wanted)
+    columns: Json = {}
+    if prose:
+        columns["text"] = sentences = _split_prose(chosen, sentences)
     chosen.check_lengths(sentences, "sentences")
     if detail := detail or "terms" in names:
         terms = chosen.count_tokens(sentences)
         chosen.enforce(terms, "tokens with detail", "max_rows", "sentences")
     scores = chosen.model.score(sentences, detail=detail, **options)
     chosen.record_tokens(int(scores.tokens.sum()), int(scores.oov.sum()))
-    columns = {name: getattr(scores, name) for name in names if name != "terms"}
-    if scores.terms is not None:
-        columns["terms"] = json_groups(scores.terms.columns, scores.terms.ends)
-    return {"results": json_rows(columns, len(sentences))}
+    columns |= {name: getattr(scores, name) for name in names if name != "terms"}
+    nested = None if scores.terms is None else ("terms", scores.terms)
+    return {"results": table(columns, len(sentences), nested)}
+
+
+def _split_prose(chosen: Selection, texts: Sequence[Sentence]) -> list[str]:
+    sentences = []
+    for text in texts:
+        if not isinstance(text, str):
+            raise InvalidInput("With `prose`, send strings and not lists of tokens.", "sentences")
+        for start, end in chosen.model.tokenizer.splitter.spans(text):
+            checkpoint()
+            sentences.append(unwrap(text[start:end]))
+            chosen.enforce(len(sentences), "sentences", "max_sentences", "sentences")
+    return sentences
 
 
 def probability(chosen: Selection, queries: list[Json]) -> Json:
@@ -47,7 +67,7 @@ def probability(chosen: Selection, queries: list[Json]) -> Json:
         name: [None] * len(pairs) if column is None else column
         for name, column in vars(found).items()
     }
-    return {"results": json_rows(columns, len(pairs))}
+    return {"results": table(columns, len(pairs))}
 
 
 def next_words(chosen: Selection, context: Sentence, k: int | None, **options: Any) -> Json:
@@ -57,7 +77,11 @@ def next_words(chosen: Selection, context: Sentence, k: int | None, **options: A
         words = len(chosen.model.scorer.vocabulary) - 1
         chosen.enforce(words, "words in the vocabulary", "max_k", "k")
     found = chosen.model.next(context, k, cache=chosen.service.cache, **options)
-    return vars(found) | {"words": [word._asdict() for word in found.words]}
+
+    def write(part: slice) -> list[Json]:
+        return [word._asdict() for word in found.words[part]]
+
+    return vars(found) | {"words": in_blocks(write, len(found.words))}
 
 
 def perplexity(
@@ -70,7 +94,7 @@ def perplexity(
     """The perplexity of sentences, documents or streamed text."""
     if documents is not None:
         total, each = chosen.model.document_perplexities(documents, prose=prose, **options)
-        return _figures(chosen, total) | {"results": each}
+        return _figures(chosen, total) | {"results": in_blocks(each.__getitem__, len(each))}
     chosen.check_lengths(sentences, "sentences")
     return _figures(chosen, chosen.model.perplexity(sentences, **options))
 
@@ -99,19 +123,26 @@ def rank(chosen: Selection, queries: list[Json], **options: Any) -> Json:
         for part in (query.get("left", ""), query.get("right", ""), *query["candidates"])
     ]
     chosen.check_lengths(texts, "queries")
-    ranked = chosen.model.rank(queries, **options)
-    groups = json_groups(ranked.columns, ranked.ends)
-    return {"results": json_rows({"candidates": groups}, len(ranked))}
+    reserve(candidates * _BYTES_FOR_A_CANDIDATE)
+    return {
+        "results": table({}, len(queries), ("candidates", chosen.model.rank(queries, **options)))
+    }
 
 
 def correct(chosen: Selection, texts: list[str], **options: Any) -> Json:
     """Correct spelling in context."""
-    return {"results": chosen.model.correct(texts, **options)}
+    chosen.service.wait_for_spelling(chosen.names)
+    results = chosen.model.correct(texts, **options)
+    ends = list(accumulate(len(result.edits) for result in results))
+    return {"results": in_blocks(results.__getitem__, len(results), ends)}
 
 
 def segment(chosen: Selection, texts: list[str]) -> Json:
     """Split unspaced text into words."""
-    return {"results": chosen.model.segment(texts)}
+    chosen.service.wait_for_spelling(chosen.names)
+    results = chosen.model.segment(texts)
+    ends = list(accumulate(len(result.words) for result in results))
+    return {"results": in_blocks(results.__getitem__, len(results), ends)}
 
 
 def generate(

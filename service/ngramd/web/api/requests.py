@@ -84,12 +84,14 @@ class Request(Strict):
     order = whole_number(_ORDER)
 
 
-class ScoringOptions(Request):
-    """On its own, this is the query string that goes with a text/plain body."""
-
+class _ScoringRequest(Request):
     bos = flag(arguments.BOS)
     eos = flag(arguments.EOS)
     oov_penalty = number(arguments.OOV_PENALTY)
+
+
+class ScoringOptions(_ScoringRequest):
+    """On its own, this is the query string that goes with a text/plain body."""
 
 
 class ScoreRequest(ScoringOptions):
@@ -102,6 +104,7 @@ class ScoreRequest(ScoringOptions):
         data_key="fields",
         **optional(_FIELDS),
     )
+    prose = flag(Argument("prose", False, "Take running text, and score each sentence in it."))
 
 
 class PerplexityRequest(ScoringOptions):
@@ -150,7 +153,7 @@ class RankQuery(Strict):
     )
 
 
-class RankRequest(ScoringOptions):
+class RankRequest(_ScoringRequest):
     queries = Batch(Nested(RankQuery), "max_sentences", required=True)
     lm_weight = number(arguments.LM_WEIGHT)
     word_bonus = number(arguments.WORD_BONUS)

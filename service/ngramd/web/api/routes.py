@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import flask
 from marshmallow import Schema
 
-from ngramd.web.api import answers, bodies, listings, queries, requests
+from ngramd.web.api import answers, bodies, listings, queries, requests, streams
 from ngramd.web.api.responses import Json, answer
 from ngramd.web.api.selection import select
 from ngramd.web.service import Service
@@ -74,8 +74,8 @@ def _query_view(query: Query, service: Service) -> Callable[[], flask.Response]:
         service.require_ready()
         request = flask.request._get_current_object()  # type: ignore[attr-defined]
         if query.text_view and request.mimetype == "text/plain":
-            options = bodies.parse_query_string(request, text_options, limits)
-            return respond(query.text_view, lines=bodies.read_lines(request, limits), **options)
+            options = streams.parse_query_string(request, text_options, limits)
+            return respond(query.text_view, lines=streams.read_lines(request, limits), **options)
         body = bodies.read_json_body(request, limits)
         return respond(query.view, **bodies.parse_json(body, schema, limits))
 

@@ -4,9 +4,13 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ngramd.model import LanguageModel, Model, mix
+from ngramd.pacing import reserve
+from ngramd.text.batches import batches
 from ngramd.text.tokenizer import Sentence
 from ngramd.web.errors import enforce
 from ngramd.web.service import Service
+
+_BYTES_TO_CUT_A_CHARACTER = 12
 
 
 class Selection(NamedTuple):
@@ -14,14 +18,15 @@ class Selection(NamedTuple):
 
     service: Service
     model: LanguageModel
-    label: str  # for metrics
+    names: list[str]  # of the model, or of a mixture's parts
     echo: dict[str, Any]  # what was used, in the form that a request takes
 
     def enforce(self, amount: int, unit: str, limit: str, field: str) -> None:
         enforce(amount, unit, limit, self.service.settings.limits, field)
 
     def count_tokens(self, sentences: Sequence[Sentence]) -> int:
-        return len(self.model.tokenizer.cut(sentences).starts)
+        reserve(_BYTES_TO_CUT_A_CHARACTER * max(map(len, sentences), default=0))
+        return sum(len(self.model.tokenizer.cut(each).starts) for each in batches(sentences, len))
 
     def check_lengths(self, sentences: Sequence[Sentence], field: str) -> None:
         # A token takes a character or more, so few sentences need to be cut and counted.
@@ -32,7 +37,8 @@ class Selection(NamedTuple):
                 self.enforce(tokens, "tokens in a sentence", "max_tokens", field)
 
     def record_tokens(self, tokens: int, unknown: int) -> None:
-        self.service.metrics.count_tokens(self.label, tokens, unknown)
+        label = self.names[0] if isinstance(self.model, Model) else "mixture"
+        self.service.metrics.count_tokens(label, tokens, unknown)
 
 
 def select(service: Service, name: Any, smoothing: Any, order: int | None) -> Selection:
@@ -42,7 +48,7 @@ def select(service: Service, name: Any, smoothing: Any, order: int | None) -> Se
     if name is None:
         name = catalogue.default_name()
     model = catalogue.find(name).using(smoothing, order)
-    return Selection(service, model, name, {"model": name, **_settings(model)})
+    return Selection(service, model, [name], {"model": name, **_settings(model)})
 
 
 def _select_mixture(
@@ -57,7 +63,7 @@ def _select_mixture(
         echoes.append({"name": part["name"], "weight": part["weight"], **_settings(model)})
     mixture = mix(weighted)
     echo = {"model": echoes, "smoothing": None, "order": mixture.order}
-    return Selection(service, mixture, "mixture", echo)
+    return Selection(service, mixture, [part["name"] for part in parts], echo)
 
 
 def _settings(model: Model) -> dict[str, Any]:

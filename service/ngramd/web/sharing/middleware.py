@@ -8,7 +8,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from werkzeug.wsgi import ClosingIterator
 
 from ngramd.pacing import current_pacer
-from ngramd.web.errors import RETRY_AFTER, error_body
+from ngramd.web.errors import RETRY_AFTER, error_answer
 from ngramd.web.settings import MEGABYTE, Settings
 from ngramd.web.sharing.body import MeteredBody
 from ngramd.web.sharing.budget import ByteBudget
@@ -36,15 +36,15 @@ class Paced:
         pacer = RequestPacer(self._scheduler, self._budget, self._settings.request_timeout, client)
         stream = environ["wsgi.input"]
         environ["wsgi.input"] = MeteredBody(environ, pacer, self._settings.client_timeout)
-        is_refused = False
+        refusal = b""
 
         def respond(status: str, headers: Headers, exc_info: Any = None) -> Any:
-            nonlocal is_refused
+            nonlocal refusal
             size = int(dict(headers).get("Content-Length", 0))
-            if pacer.held or size > _FREE_ANSWER_BYTES:
-                is_refused = not pacer.hold(size if size > _FREE_ANSWER_BYTES else 0)
-            if is_refused:
-                status, headers = "503 SERVICE UNAVAILABLE", _refusal_headers(headers)
+            counted = size if size > _FREE_ANSWER_BYTES else 0
+            if (pacer.held or counted) and not pacer.hold(counted):
+                status = "503 SERVICE UNAVAILABLE"
+                headers, refusal = _refusal(environ["PATH_INFO"], headers)
             return start_response(status, headers, exc_info)
 
         token = current_pacer.set(pacer)
@@ -57,18 +57,16 @@ class Paced:
             pacer.finish()
             current_pacer.reset(token)
             environ["wsgi.input"] = stream
-        if is_refused:
+        if refusal:
             pacer.release()
             ClosingIterator(body).close()
-            return [_REFUSAL]
+            return [refusal]
         return ClosingIterator(body, pacer.release) if pacer.held else body
 
 
-_REFUSAL = error_body(HTTPStatus.SERVICE_UNAVAILABLE, NO_ROOM)
-
-
-def _refusal_headers(headers: Headers) -> Headers:
-    """Those that let a page of another origin read the answer are kept."""
+def _refusal(path: str, headers: Headers) -> tuple[Headers, bytes]:
+    """The headers that let a page of another origin read the answer are kept."""
+    _, content_type, body = error_answer(path, HTTPStatus.SERVICE_UNAVAILABLE, NO_ROOM)
     kept = [(name, text) for name, text in headers if name.startswith(("Access-Control", "Vary"))]
-    length = str(len(_REFUSAL))
-    return [*kept, ("Content-Type", "application/json"), ("Content-Length", length), RETRY_AFTER]
+    own = [("Content-Type", content_type), ("Content-Length", str(len(body))), RETRY_AFTER]
+    return kept + own, body
