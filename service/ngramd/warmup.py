@@ -36,6 +36,7 @@ def _ask_everything(model: Model) -> None:
     model.perplexity(_SENTENCES)
     model.probability([("owls", "hunt")])
     model.next("owls")
+    mix([(model, 1)]).generate()
     model.next("owls", prefix="hnu", fuzzy=True, history="Voles dig.")
     model.rank([{"left": "owls", "candidates": ["hunt", "hnut"]}])
     model.correct(["Owls hnut mice."])

@@ -1,12 +1,14 @@
 import math
 from collections import Counter
 
+import numpy as np
 import pytest
 from pytest import approx
 
 import ngramd
 from ngramd import InvalidInput
-from tests.corpora import COUNT_METHODS, ZIPF, next_distribution, train, zipf_corpus
+from ngramd.query.sampling import REJECTED, propose
+from tests.corpora import COUNT_METHODS, WIDE, ZIPF, next_distribution, train, zipf_corpus
 
 
 def test_a_seed_repeats_its_sentences():
@@ -35,6 +37,31 @@ def test_words_are_drawn_as_often_as_they_are_likely(method, temperature):
     for word, weight in weights.items():
         expected = draws * weight / sum(weights.values())
         assert abs(drawn[word] - expected) < 4 * math.sqrt(expected), word
+
+
+@pytest.fixture(scope="module", params=[*COUNT_METHODS, "stored", "mixture"])
+def wide_model(request, tmp_path_factory):
+    if request.param == "stored":
+        path = tmp_path_factory.mktemp("stored") / "wide.arpa"
+        WIDE.model.export(path)
+        return ngramd.import_arpa(path, path.with_suffix(".ngram"), tokenizer="whitespace")
+    if request.param == "mixture":
+        return ngramd.mix([(WIDE.model.using("katz"), 0.5), (train(["x y"], order=2), 0.5)])
+    return WIDE.model.using(request.param)
+
+
+@pytest.mark.parametrize("context", ["over4096", "the ,"])
+def test_proposals_have_the_odds_of_the_whole_distribution(wide_model, context):
+    scorer, random, draws = wide_model.scorer, np.random.default_rng(0), 1500
+    ids = scorer.vocabulary.find(context.split())
+    words, masses = zip(*(propose(scorer, ids, random) for _ in range(draws)), strict=True)
+    expected = scorer.distribution(ids) / masses[0] * draws
+    drawn = np.bincount([word for word in words if word != REJECTED], minlength=len(expected))
+    assert drawn.sum() > draws / 10
+    # Words are pooled both by their ids and by their probabilities, as most are too rare alone.
+    for order in np.arange(len(expected)), expected.argsort():
+        gaps = np.cumsum((drawn - expected)[order])
+        assert np.abs(gaps).max() < 2 * math.sqrt(draws)
 
 
 @pytest.mark.parametrize("temperature", [0, 1e-300])

@@ -74,7 +74,7 @@ def test_a_mixture_of_one_model_is_that_model(cats):
     mixture, text = ngramd.mix([(cats, 1)]), ["cats nap", "owls zzq barn"]
     assert mixture.perplexity(text) == cats.perplexity(text)
     assert mixture.next("owls") == cats.next("owls")
-    assert mixture.generate(count=3, seed=1) == cats.generate(count=3, seed=1)
+    assert mixture.generate(temperature=2, seed=1) == cats.generate(temperature=2, seed=1)
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,13 @@ from ngramd.arguments import COUNT, MAX_TOKENS, SEED, TEMPERATURE
 from ngramd.jit import Ids
 from ngramd.pacing import checkpoint
 from ngramd.query.framing import frame_context
+from ngramd.query.sampling import REJECTED, propose
 from ngramd.query.scorer import Scorer, Wanted
 from ngramd.store.vocabulary import SYMBOL
 from ngramd.text.tokenizer import Sentence
+
+# Where so many are rejected, the whole distribution is the quicker way to the same odds.
+_MOST_PROPOSALS = 16
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,12 @@ def _draw(
     if temperature == 0:
         ids, best = scorer.best(context, Wanted(range(len(scorer.vocabulary)), SYMBOL, 1))
         return int(ids[0]), float(best[0])
+    for _ in range(_MOST_PROPOSALS if temperature == 1 else 0):
+        word, mass = propose(scorer, context, random)
+        if not 0 < mass < math.inf:
+            break
+        if word not in (REJECTED, scorer.vocabulary.unk):
+            return word, float(scorer.after(context, np.array([word], np.int32))[0])
     probabilities = scorer.distribution(context)
     probabilities[scorer.vocabulary.unk] = 0
     if not probabilities.any():

@@ -13,7 +13,7 @@ from ngramd.query.scorer import Scorer
 from ngramd.store.vocabulary import Vocabulary
 from ngramd.store.vocabulary_union import merge_vocabularies
 
-KEPT_BYTES = 128 << 20
+KEPT_BYTES = 160 << 20
 
 _MOST_KEPT = 64
 

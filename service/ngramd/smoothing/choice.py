@@ -23,7 +23,7 @@ SmoothingChoice = str | Mapping[str, Any] | None
 _PREFERRED_DEFAULTS = ("modified_kneser_ney", "witten_bell", "stored")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Smoothing:
     method: Method
     description: dict[str, Any]  # the name and every parameter, as a request could give them

@@ -66,7 +66,8 @@ def maximise_likelihood(probabilities: Callable[[Floats], Floats], prior: Floats
     """
 
     def logs_at(numbers: Floats) -> Floats:
-        return np.log(probabilities(numbers).clip(1e-300))  # mle gives zeros that nothing can mend
+        logs: Floats = np.log(probabilities(numbers).clip(1e-300))  # mle gives zeros
+        return logs
 
     def objective(numbers: Floats) -> float:
         return float(logs_at(numbers).sum() - precision @ (numbers - prior) ** 2 / 2)
@@ -86,7 +87,7 @@ def maximise_likelihood(probabilities: Callable[[Floats], Floats], prior: Floats
         best = max((best + share * step for share in _STEP_SHARES), key=objective)
         if objective(best) - before < _LEAST_NEWTON_GAIN * len(logs):
             break
-    return np.asarray(best)
+    return best
 
 
 def fit_mixture(parts: Floats) -> Floats:
