@@ -69,14 +69,9 @@ def test_a_damaged_archive_never_passes_for_a_shorter_one(tmp_path):
             sentences(saved(tmp_path, content, name))
 
 
-def test_an_empty_or_bottomless_archive_is_refused(tmp_path):
-    content = zipped({".hidden": b"owls"})
+def test_an_empty_archive_is_refused(tmp_path):
     with pytest.raises(UnreadableFile, match="no files"):
-        sentences(saved(tmp_path, content, "a.zip"))
-    for _ in range(9):
-        content = zipped({"a.zip": content})
-    with pytest.raises(UnreadableFile, match="inside 8 archives"):
-        sentences(saved(tmp_path, content, "a.zip"))
+        sentences(saved(tmp_path, zipped({".hidden": b"owls"}), "a.zip"))
 
 
 def test_an_archive_of_counts_leaves_out_what_a_folder_does(tmp_path):

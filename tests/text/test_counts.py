@@ -36,6 +36,7 @@ def totals(folder, text, encoding="utf-8"):
         "word count\nowls hunt 5000000000\nyes , 1984 12\n",
         "owls hunt\t1990\t4999999999\t7\nowls hunt\t1991\t1\t1\nowls_NOUN hunt\t1991\t1\t1\n"
         "yes , 1984\t2000\t12\t3\n",
+        'owls hunt,1990,5000000000,7\n"yes , 1984",2000,12,3\n',
         "owls hunt\t1990,4999999999,7\t1991,1,1\n_NOUN_ hunt\t1991,1,1\nyes , 1984\t2000,12,3\n",
     ],
 )
@@ -59,8 +60,9 @@ def test_a_second_column_of_numbers_asks_for_a_header(tmp_path, rows, separator)
 
 def test_a_header_of_unknown_names_must_leave_no_doubt(tmp_path):
     assert totals(tmp_path, "ord;antal\nuggla;3\n") == {"uggla": 3}
+    assert totals(tmp_path, "ord;klass;antal\nuggla;NN;3\n") == {"uggla": 3}
     with pytest.raises(UnreadableFile, match="is named count"):
-        totals(tmp_path, "ord;klass;antal\nuggla;NN;3\n")
+        totals(tmp_path, "mot;classe;nombre\nhibou;NN;3\n")
 
 
 def test_a_row_of_totals_is_no_word(tmp_path):
@@ -74,6 +76,7 @@ def test_a_column_of_bad_counts_is_not_blamed_on_its_header(tmp_path):
 
 def test_numbers_may_be_words(tmp_path):
     assert totals(tmp_path, "1 owl\t9\n2 owls\t8\n") == {"1 owl": 9, "2 owls": 8}
+    assert totals(tmp_path, "      9 1 owl\n     18 2 owls\n") == {"1 owl": 9, "2 owls": 18}
     assert totals(tmp_path, "17 4 9\n17 5 8\n") == {"17 4": 9, "17 5": 8}
     assert totals(tmp_path, "rank,word,count\n1,owl,900\n") == {"owl": 900}
 

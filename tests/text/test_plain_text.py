@@ -42,6 +42,7 @@ def test_utf16_without_a_mark_is_refused_until_named(tmp_path, text, encoding):
 
 def test_a_stray_nul_is_text(tmp_path):
     assert sentences(saved(tmp_path, "BMW\0 cars\n")) == ["BMW\0 cars"]
+    assert sentences(saved(tmp_path, "owls\n" * 1000 + "\0\0\0 nap"))[-1] == "\0\0\0 nap"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
@@ -50,14 +51,12 @@ def test_a_stray_nul_is_text(tmp_path):
     [
         (PNG, "a PNG file"),
         (gzip.compress(PNG), "a PNG file"),
-        (as_parquet([{"text": "owls"}]), "Parquet"),
+        (as_parquet([{"text": "owls"}]), "PARQUET"),
         (zipped({"a": b"owls"}), r"named NAME\.zip"),
         (tarred({"a": b"owls"}, "gz"), r"named NAME\.tar"),
         ("owls".encode("utf-32"), "UTF-32"),
-        (b'{"text": "owls"}\n', "JSON Lines.*--field"),
-        (b"\n<!doctype HTML>\n<p>Owls", "a web page"),
     ],
-    ids=range(8),
+    ids=range(6),
 )
 def test_other_content_is_called_what_it_is(piped, content, called, encoding):
     with pytest.raises(UnreadableFile, match=f"standard input: this is .*{called}"):
@@ -71,11 +70,11 @@ def test_compression_is_undone_on_standard_input(piped):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.csv", b"id,text\n1,owls\n", "CSV.*--field.*id,text"),
+        ("a.csv", b"id,text\n1,owls\n", "CSV.*--field"),
         ("a.tsv.gz", gzip.compress(b"id\ttext\n"), "TSV.*--field"),
-        ("a.jsonl", b'{"text": "owls"}', "JSON Lines.*--field"),
-        ("a.parquet", as_parquet([{"text": "owls"}]), "Parquet.*--field"),
-        ("a.html", b"<p>Owls hunt.</p>", "tags would be read as words"),
+        ("a.jsonl", b'{"text": "owls"}', "JSONL.*--field"),
+        ("a.parquet", as_parquet([{"text": "owls"}]), "PARQUET.*--field"),
+        ("a.html", b"<p>Owls hunt.</p>", "markup would be read as words"),
     ],
     ids=range(5),
 )
@@ -84,6 +83,19 @@ def test_records_and_markup_are_not_taken_for_sentences(tmp_path, name, content,
         sentences(saved(tmp_path, content, name))
 
 
-def test_text_that_only_starts_like_them_is_read(tmp_path):
-    for line in '{"Owls," she said}', "<s> owls </s>", "BZ is a gas", "PAR1 is a protein":
-        assert sentences(saved(tmp_path, line)) == [line]
+@pytest.mark.parametrize(
+    ("line", "warns"),
+    [
+        ('{"text": "owls"}', True),
+        ("<html> is the first tag.", True),
+        ('<?xml version="1.0"?>', True),
+        ("%PDF-1.7 starts such a file.", True),
+        ('{"Owls," she said}', False),
+        ("<s> owls </s>", False),
+        ("BZ is a gas", False),
+        ("PAR1 is a protein", False),
+    ],
+)
+def test_text_is_never_refused_for_how_it_starts(tmp_path, caplog, line, warns):
+    assert sentences(saved(tmp_path, f"{line}\nOwls hunt.")) == [line, "Owls hunt."]
+    assert ("--field" in caplog.text) == warns

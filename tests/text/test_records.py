@@ -77,9 +77,9 @@ def test_unquoted_tsv_keeps_a_quotation_that_spans_rows(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("id,text\n1,owls\n2,voles, mice\n", "line 3: the row has 3 cells"),
-        ("id,text,label\n1,owls\nhunt,good\n", "line 2: the row has 2 cells"),
-        ('id,text\n1,"owls\n2,voles\n', "line 2: the row's quoting is broken"),
+        ("id,text\n1,owls\n2,voles, mice\n", "line 3: .*it has 3 cells"),
+        ("id,text,label\n1,owls\nhunt,good\n", "line 2: .*it has 2 cells"),
+        ('id,text\n1,"owls\n2,voles\n', "line 2: the row is broken"),
         ("id,type,body\n1,text,owls\n", "no header names the column 'text'.*id,type,body"),
         ("text,text\nowls,mice\n", "2 columns"),
     ],
@@ -91,6 +91,14 @@ def test_an_ambiguous_table_is_refused(tmp_path, content, message):
 
 def test_an_empty_table_has_no_records(tmp_path):
     assert texts(saved(tmp_path, "", "a.csv")) == texts(saved(tmp_path, "text\n", "b.csv")) == []
+
+
+def test_an_empty_cell_is_an_empty_text_as_pandas_saves_it(tmp_path):
+    for name, content in (
+        ("a.csv", 'text\n""\nowls\n'),
+        ("a.jsonl", '{"text":null}\n{"text":"owls"}'),
+    ):
+        assert texts(saved(tmp_path, content, name)) == ["", "owls"]
 
 
 def test_a_dot_goes_into_a_field_unless_it_is_in_a_name(tmp_path):
@@ -107,7 +115,11 @@ def test_parquet_gives_whole_records(tmp_path):
     ]
     path = saved(tmp_path, as_parquet(rows, row_group_size=2), "a.parquet")
     assert texts(path, "page.text") == [*TEXTS, ""]
-    assert records(path, "page.text")[0][0] == {**rows[0], "price": "1.5", "raw": "/w=="}
+    assert records(path, "page.text")[0][0] == {
+        **rows[0],
+        "price": "1.5",
+        "raw": {"base64": "/w=="},
+    }
     assert sentences(path, field="page.text") == [TEXTS[0], "Voles", "hide."]
     with pytest.raises(UnreadableFile, match=r"'raw'.*Fields with text: page\.text"):
         texts(path, "raw")
@@ -136,7 +148,7 @@ def test_a_table_is_never_split_inside_a_cell(tmp_path):
     [
         (b"{", "not JSON"),
         (b"[1]", "not a JSON object"),
-        (b'{"text": null}', "no text"),
+        (b'{"text": 7}', "no text"),
         (b'{"text": "\\ud800"}', "not JSON"),
         (b'{"text": "m\xf6ss"}', "not UTF-8.*--encoding"),
         (b'{"text": "%b"}' % (b"a" * 3_000_000), "over 1 MB"),

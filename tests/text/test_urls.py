@@ -22,7 +22,6 @@ FILES = {
     "/a.txt.gz": gzip.compress(TEXT),
     "/a.zip": zipped({"a.txt": TEXT}),
     "/a.parquet": as_parquet([{"text": line} for line in LINES]),
-    "/page": b"<!DOCTYPE html>\n<p>Sign in",
 }
 
 
@@ -86,9 +85,9 @@ def test_parquet_is_read_without_ranges(web):
 
 
 def test_only_a_stall_times_out(web, monkeypatch):
-    monkeypatch.setattr("ngramd.text.download.STALL_SECONDS", 1)
+    monkeypatch.setattr("ngramd.text.locations.STALL_SECONDS", 1)
     assert sentences(f"{web}/slow.txt") == LINES
-    with pytest.raises(UnreadableFile, match="sent nothing for 1 seconds"):
+    with pytest.raises(UnreadableFile, match="timed out"):
         sentences(f"{web}/stalled.txt")
 
 
@@ -96,18 +95,17 @@ def test_the_proxy_is_used(web, deaf, monkeypatch):
     monkeypatch.setenv("HTTP_PROXY", web)
     assert sentences(f"{deaf}/a.txt") == ["by proxy"]
     monkeypatch.setenv("HTTP_PROXY", deaf)
-    with pytest.raises(UnreadableFile, match="the proxy failed: Connection refused"):
+    with pytest.raises(UnreadableFile, match=r"Connection refused \(ProxyError"):
         sentences(f"{web}/a.txt")
 
 
 @pytest.mark.parametrize(
     ("path", "cause"),
     [
-        ("/404.txt", "Cannot find"),
+        ("/404.txt", "404 Not Found"),
         ("/403.txt", "403 Forbidden"),
         ("/500.txt", "500 Internal Server Error"),
-        ("/cut.txt", "closed before the end"),
-        ("/page", "a web page"),
+        ("/cut.txt", "cut short"),
         (None, "Connection refused"),
     ],
 )

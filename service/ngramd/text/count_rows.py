@@ -6,16 +6,20 @@ import statistics
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import partial
 
 from ngramd.text.decoding import BadFile
 from ngramd.text.tables import MAX_TITLE_ROWS, split_cells, unquoted
 
-_COUNT_NAME = re.compile(r"(?:\w+[ _])?(?:counts?|freq|frequenc(?:y|ies)|occurrences)|n|f|total")
+_COUNT_NAME = re.compile(
+    r"(?:\w+[ _])?(?:counts?|freq|frequenc(?:y|ies)|occurrences)|n|f|total|antal|frekvens"
+)
 _OTHER_NAME = re.compile(r"|#|id|index|rank|year|order|length|pos|unnamed: \d+")
 _GROUPED = re.compile(r"[0-9]{1,3}(?:[,' \xa0\u202f’][0-9]{3})+|[0-9]{1,3}(?:\.[0-9]{3}){2,}")
 # "1.000" is left out: it is a thousand in half of Europe.
 _DECIMAL = re.compile(r"(?![0-9]{1,3}\.000$)\+?[0-9]{1,30}(?:\.[0-9]{1,30})?(?:[eE]\+?[0-9]{1,2})?")
 _NUMERIC = re.compile(r" *(?:[-+]?\.?\d[\d.,eE+%-]*|nan|inf|n/a|#.*!) *", re.IGNORECASE)
+_UNIQ_COUNT = re.compile(r" +\d+ [^ ]")
 _SPACES = re.compile(r"[ \t]+")
 # Versions 1 and 2 have a year, its matches, and pages or volumes. Version 3 has a cell a year.
 _GOOGLE_YEARS = re.compile(r"[12]\d{3}(?:(?:\t\d+){2,3}|,\d+,\d+(?:\t\d+,\d+,\d+)*)")
@@ -64,13 +68,13 @@ class Columns:
         return " ".join([cells[column] for column in self.words]), _count(cells[self.count])
 
 
-def google_books_row(line: str) -> tuple[str, int]:
-    ngram, _, years = line.rstrip("\t ").partition("\t")
+def google_books_row(columns: Columns, line: str) -> tuple[str, int]:
+    ngram, *cells = columns.cells(line)
+    years = "\t".join(cells)
     if not _GOOGLE_YEARS.fullmatch(years):
         raise ValueError("it lacks the year, matches and volumes of the other rows")
     if _PART_OF_SPEECH.search(ngram):  # Such rows count the untagged rows' words again.
         return ngram, 0
-    cells = years.split("\t")
     matches = sum(int(cell.split(",")[1]) for cell in cells) if "," in years else int(cells[1])
     return ngram.replace("_START_", "<s>").replace("_END_", "</s>"), _count(str(matches))
 
@@ -85,8 +89,9 @@ def recognise(sample: list[str]) -> tuple[RowReader, int]:
             if headed and any(_is_row(headed, row) for row in sample[number + 1 :]):
                 return headed, number + 1
     # Plain columns would read Google's rows too, with the year as a word.
-    is_google = len(_rows_read(google_books_row, sample)) * 2 > len(sample)
-    layout = google_books_row if is_google else _without_header(sample, separators)
+    google: list[RowReader] = [partial(google_books_row, Columns(each)) for each in "\t;,"]
+    fitting = [layout for layout in google if len(_rows_read(layout, sample)) * 2 > len(sample)]
+    layout = fitting[0] if fitting else _without_header(sample, separators)
     for number, line in enumerate(sample[: MAX_TITLE_ROWS + 1]):
         if _is_row(layout, line):
             return layout, number
@@ -118,8 +123,10 @@ def _without_header(sample: list[str], separators: str) -> Columns:
     rows = list(map(layout.cells, lines))
     words = [row[:-1] if layout.count else row[1:] for row in rows]
     columns = [*zip(*words, strict=False), tuple(row[-1] for row in words)]
-    # A column of numbers beside one of words may be ranks, shares or other counts.
-    if len({sum(map(_is_number, column)) > 0.9 * len(rows) for column in columns}) > 1:
+    # A column of numbers beside one of words may be ranks, shares or other counts. In what
+    # `sort | uniq -c` writes, though, it is only the n-grams that sort first.
+    is_mixed = len({sum(map(_is_number, column)) > 0.9 * len(rows) for column in columns}) > 1
+    if is_mixed and not (layout == Columns(" ", 0) and _UNIQ_COUNT.match(lines[0])):
         raise BadFile(
             f"rows such as {lines[0][:80]!r} have several numbers, and any could be the count. Add "
             "a header such as rank,ngram,count, or keep just the n-gram, a tab and the count."

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ngramd.errors import UnreadableFile
 from ngramd.text.count_rows import recognise
-from ngramd.text.decoding import BadFile, BadLine
+from ngramd.text.decoding import BadLine
 from ngramd.text.files import InputFile, open_files
 from ngramd.text.listing import expand
 from ngramd.text.locations import display_name
@@ -30,7 +30,6 @@ _NOTES = re.compile(r"/(?:readme|licen[cs]e|index\.htm|[^/]*total_?counts)[^/]*$
 _TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?", re.IGNORECASE)
 # A character model has white space as tokens, which a row spells as an ARPA file does.
 _ESCAPES = {" ": "<space>", **{space: f"<U+{ord(space):04X}>" for space in "\t\n\v\f\r"}}
-_NOT_ROWS = (".json", ".jsonl", ".ndjson", ".parquet")
 
 
 def count_files(inputs: Iterable[str | os.PathLike[str]]) -> list[str]:
@@ -83,8 +82,6 @@ def unescaped_tokens(ngram: str) -> list[str]:
 
 
 def _file_counts(file: InputFile, encoding: str) -> Iterator[tuple[list[str], NDArray[np.int64]]]:
-    if file.suffix in _NOT_ROWS:
-        raise BadFile("counts are read from plain text, CSV or TSV. Save it as one of those.")
     rows = (row for row in enumerate(file_lines(file, encoding), 1) if not is_blank(row[1]))
     sample = list(islice(rows, _SAMPLE_ROWS))
     read_row, titles = recognise([line for _, line in sample])

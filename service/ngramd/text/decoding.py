@@ -62,21 +62,28 @@ def decode(chunks: Iterable[bytes], encoding: str, to_lf: bool = True) -> Iterat
     yield newlines.decode("", final=True)
 
 
-def whole_lines(pieces: Iterable[str]) -> Iterator[str]:
-    """Regroup decoded text into blocks that end with LF."""
+def line_blocks(pieces: Iterable[str]) -> Iterator[str]:
+    """Regroup decoded text into blocks that end where a line does, or where the text does."""
     unfinished: list[str] = []
     length = 0
     for piece in pieces:
-        end = piece.rfind("\n") + 1
+        end = piece.rfind("\n") + 1 or piece.rfind("\r") + 1
         length += piece.find("\n") if end else len(piece)
         if length > MAX_LINE_CHARACTERS:
             raise LongLine
         if end:
-            yield _without_marks("".join([*unfinished, piece[:end]]))
+            yield "".join([*unfinished, piece[:end]])
             unfinished, length = [], len(piece) - end
         unfinished.append(piece[end:])
     if length:
-        yield _without_marks("".join([*unfinished, "\n"]))
+        yield "".join(unfinished)
+
+
+def whole_lines(pieces: Iterable[str]) -> Iterator[str]:
+    """Blocks that end with LF, less the byte order marks that joining files leaves in them."""
+    for block in line_blocks(pieces):
+        lines = block.removeprefix("\ufeff").replace("\n\ufeff", "\n")
+        yield lines if lines.endswith("\n") else lines + "\n"
 
 
 class LongLine(BadFile):
@@ -85,8 +92,3 @@ class LongLine(BadFile):
             f"A sentence is longer than {MAX_LINE_CHARACTERS:,} characters. Put one on each line: "
             "--prose cuts punctuated text, and `fold -s -w 10000` cuts any other."
         )
-
-
-def _without_marks(block: str) -> str:
-    """Drop the byte order marks that joining files leaves at the start of lines."""
-    return block.removeprefix("\ufeff").replace("\n\ufeff", "\n") if "\ufeff" in block else block

@@ -1,10 +1,13 @@
-"""Opening local files, URLs and standard input, with what compresses or archives them undone."""
+"""Opening a file for reading, with what compresses or archives it undone."""
 
 import contextlib
 import os
+import stat
 import sys
+import tarfile
 import tempfile
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import IO, Any, BinaryIO
@@ -12,23 +15,22 @@ from typing import IO, Any, BinaryIO
 from xopen import xopen
 
 from ngramd.errors import InvalidInput, UnreadableFile
-from ngramd.text.archives import is_tar, is_zip, tar_members, zip_members
+from ngramd.text.listing import is_hidden
 from ngramd.text.locations import (
     COMPRESSIONS,
     STDIN,
     display_name,
     is_compressed,
     is_url,
-    is_web,
-    locate,
+    open_raw,
     plain_name,
     reporting_unreadable,
 )
 
 BLOCK_BYTES = 1 << 20
 
-_DEEPEST_ARCHIVE = 8
-_UNWRITABLE = (".zip", ".7z", ".lz4", ".lzma", ".br")
+_TARS = (".tar", ".tgz", ".tbz", ".tbz2", ".txz", ".tzst")
+_UNWRITABLE = (*_TARS, ".zip", ".7z", ".lz4", ".lzma", ".br")
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,7 @@ class InputFile:
 
     name: str  # as messages give it
     stream: IO[bytes]
-    is_packed: bool  # whether it is compressed or in an archive
-    can_seek: bool
+    can_seek: bool = False
 
     @property
     def suffix(self) -> str:
@@ -49,7 +50,7 @@ class InputFile:
     ) -> Iterator[bytes]:
         """The bytes of the lines that begin at `start` or later, and before `end`."""
         stream: Any = self.stream
-        with reporting_unreadable(self.name, self.is_packed):
+        with reporting_unreadable(self.name, is_open=True):
             if not start and end is None:
                 # A pipe's lines are passed on as they come.
                 read = stream.read1 if self.name == display_name(STDIN) else stream.read
@@ -61,22 +62,23 @@ class InputFile:
                 position += len(chunk)
                 yield chunk
 
-    @contextlib.contextmanager
-    def seekable(self) -> Iterator[IO[bytes]]:
-        """For formats whose index comes last. A stream goes through a temporary file."""
+    def seekable(self) -> IO[bytes]:
+        """For formats whose index comes last. A stream is copied, so close the result."""
         if self.can_seek:
-            yield self.stream
-            return
-        with tempfile.TemporaryFile() as copy:
-            copy.writelines(self.chunks())
-            yield copy
+            return self.stream
+        copy = tempfile.TemporaryFile()  # noqa: SIM115
+        copy.writelines(self.chunks())
+        return copy
 
 
 def open_files(path: str) -> Iterator[InputFile]:
     """The file, or each file in an archive. Each is open until the next is asked for."""
-    with reporting_unreadable(path), _open_raw(path) as raw:
-        can_seek = path != STDIN and raw.seekable()
-        yield from _unpack(InputFile(display_name(path), raw, is_packed=False, can_seek=can_seek))
+    with reporting_unreadable(path), open_raw(path) as raw:
+        files = _unpack(InputFile(display_name(path), raw, path != STDIN and raw.seekable()))
+        if (first := next(files, None)) is None:
+            raise UnreadableFile(f"There are no files in {display_name(path)}.")
+        yield first
+        yield from files
 
 
 def read_chunks(path: str, size: int = BLOCK_BYTES) -> Iterator[bytes]:
@@ -107,48 +109,45 @@ def local_copy(path: str) -> Iterator[Path]:
 def compressed_as_named(file: BinaryIO, name: str) -> BinaryIO:
     """Wrap a file that is being written in the compression that its name's suffix stands for."""
     suffix = PurePath(display_name(name)).suffix.lower()
-    if suffix in _UNWRITABLE or is_tar(name):
+    if suffix in _UNWRITABLE or plain_name(name).suffix == ".tar":
         endings = ", ".join(COMPRESSIONS)
         raise InvalidInput(f"Cannot write {display_name(name)}: use one of {endings}.", "output")
-    if suffix not in COMPRESSIONS:
-        return file
     level = 6 if suffix == ".gz" else None  # xopen's own level makes files a fifth larger.
-    return xopen(file, "wb", level, threads=0, format=suffix[1:])
+    return xopen(file, "wb", level, 0, format=suffix[1:]) if suffix in COMPRESSIONS else file
 
 
-def _open_raw(path: str) -> contextlib.AbstractContextManager[BinaryIO]:
-    if path == STDIN:
-        return contextlib.nullcontext(sys.stdin.buffer)
-    if is_web(path):
-        from ngramd.text.download import download  # Importing it would slow every command.
-
-        return download(path)
-    if is_url(path):
-        file_system, inner_path = locate(path)
-        return file_system.open(inner_path)  # type: ignore[no-any-return]
-    return Path(path).open("rb")
-
-
-def _unpack(raw: InputFile, depth: int = 0) -> Iterator[InputFile]:
-    with reporting_unreadable(raw.name, packed=True), contextlib.ExitStack() as stack:
-        file, stream = raw, xopen(raw.stream, "rb", threads=0)
-        if stream is not raw.stream:
-            file = InputFile(raw.name, stack.enter_context(stream), is_packed=True, can_seek=False)
-        if is_zip(file.name):
-            members = zip_members(stack.enter_context(file.seekable()))
-        elif is_tar(file.name):
-            members = tar_members(file.stream)
-        else:
+def _unpack(raw: InputFile) -> Iterator[InputFile]:
+    with reporting_unreadable(raw.name, is_open=True):
+        stream = xopen(raw.stream, "rb", threads=0)
+        file = InputFile(raw.name, stream, raw.can_seek and stream is raw.stream)
+        is_zip = file.name.lower().endswith(".zip")
+        if not is_zip and file.suffix not in _TARS:
             yield file
             return
-        if depth == _DEEPEST_ARCHIVE:
-            raise UnreadableFile(f"{file.name} is inside {depth} archives: unpack them first.")
-        name = None
-        for name, inner in stack.enter_context(contextlib.closing(members)):
-            member = InputFile(f"{file.name}/{name}", inner, is_packed=True, can_seek=False)
-            yield from _unpack(member, depth + 1)
-        if name is None:
-            raise UnreadableFile(f"There are no files in {file.name}.")
+        with contextlib.closing(_zip_members(file) if is_zip else _tar_members(file)) as members:
+            for name, member in members:
+                if not is_hidden(PurePath(name)):
+                    yield from _unpack(InputFile(f"{file.name}/{PurePath(name)}", member))
+
+
+def _zip_members(file: InputFile) -> Generator[tuple[str, IO[bytes]], None, None]:
+    with file.seekable() as stream, zipfile.ZipFile(stream) as archive:
+        for member in sorted(archive.infolist(), key=lambda member: member.filename):
+            if not member.is_dir() and not stat.S_ISLNK(member.external_attr >> 16):
+                yield member.filename, archive.open(member)
+
+
+def _tar_members(file: InputFile) -> Generator[tuple[str, IO[bytes]], None, None]:
+    """In the archive's own order, so that one pass reads them all."""
+    archive: Any
+    with tarfile.open(fileobj=file.stream, mode="r|", bufsize=1 << 16) as archive:
+        while member := archive.next():
+            archive.members.clear()  # Millions would pile up.
+            if member.isfile():
+                yield member.name, archive.extractfile(member)
+        # tarfile takes a damaged or missing header for the end, where only zeros should follow.
+        if set(map(any, iter(lambda: archive.fileobj.read(1 << 16), b""))) != {False}:
+            raise tarfile.ReadError("its list of files does not end properly")
 
 
 def _next_line_start(file: IO[bytes], offset: int) -> int:

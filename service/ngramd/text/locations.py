@@ -1,11 +1,13 @@
 """Where files are: the names of paths and URLs, and the storage that holds them."""
 
 import contextlib
+import io
 import os
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, BinaryIO
 
 import fsspec
 
@@ -13,6 +15,7 @@ from ngramd.errors import NgramdError, UnreadableFile
 
 STDIN = "-"
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
+STALL_SECONDS = 60  # A download may take any time, as long as it keeps coming.
 
 _PASSWORD_OR_QUERY = re.compile(r"(?<=://)[^/?]*@|\?.*", re.DOTALL)
 
@@ -69,9 +72,20 @@ def file_size(path: str) -> int:
         return int(file_system.size(inner_path) or 0)
 
 
+def open_raw(path: str) -> contextlib.AbstractContextManager[BinaryIO]:
+    if path == STDIN:
+        return contextlib.nullcontext(sys.stdin.buffer)
+    if not is_url(path):
+        return Path(path).open("rb")
+    if is_web(path):
+        return _download(path)
+    file_system, inner_path = locate(path)
+    return file_system.open(inner_path)  # type: ignore[no-any-return]
+
+
 @contextlib.contextmanager
-def reporting_unreadable(path: str, packed: bool = False) -> Iterator[None]:
-    """Turn any failure into a message that names the file. `packed` files can be damaged."""
+def reporting_unreadable(path: str, is_open: bool = False) -> Iterator[None]:
+    """Turn any failure into a message that names the file. One that has opened may be damaged."""
     name = display_name(path)
     try:
         yield
@@ -80,6 +94,25 @@ def reporting_unreadable(path: str, packed: bool = False) -> Iterator[None]:
     except (NgramdError, MemoryError):
         raise
     except Exception as error:  # Each decompressor and each storage has exceptions of its own.
-        reason = getattr(error, "strerror", None) or error
-        remedy = " It may be cut short or damaged: get it again." * (packed and reason is error)
-        raise UnreadableFile(f"Cannot read {name}: {str(reason).rstrip('.')}.{remedy}") from error
+        known = getattr(error, "strerror", None)
+        reason = str(known or error.__cause__ or error).rstrip(".")
+        remedy = " It may be cut short or damaged: get it again." * (is_open and not known)
+        raise UnreadableFile(f"Cannot read {name}: {reason}.{remedy}") from error
+
+
+def _download(url: str) -> BinaryIO:
+    import requests  # Importing it would slow every command.
+
+    try:
+        response = requests.get(url, stream=True, timeout=STALL_SECONDS)
+    except requests.RequestException as error:
+        # Its own message quotes the URL's query, which is often a secret.
+        cause: BaseException = error
+        while cause.__context__ and not getattr(cause, "strerror", None):
+            cause = cause.__context__
+        reason = getattr(cause, "strerror", None) or "the request failed"
+        raise OSError(f"{reason} ({type(error).__name__})") from None
+    if response.status_code != requests.codes.ok:
+        raise OSError(f"the server answered {response.status_code} {response.reason}")
+    response.raw.decode_content, response.raw.auto_close = True, False
+    return io.BufferedReader(response.raw)

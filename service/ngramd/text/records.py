@@ -1,5 +1,6 @@
 """Records with a text in one field: JSON Lines, and tables, which are turned into JSON Lines."""
 
+import base64
 import codecs
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,19 +10,19 @@ from typing import Any, NamedTuple
 import orjson
 
 from ngramd.text.batches import batches
-from ngramd.text.decoding import MAX_LINE_CHARACTERS, BadLine, actual_encoding, decode
-from ngramd.text.files import InputFile
-from ngramd.text.parquet import parquet_lines
+from ngramd.text.decoding import MAX_LINE_CHARACTERS, BadFile, BadLine, actual_encoding, decode
+from ngramd.text.files import BLOCK_BYTES, InputFile
+from ngramd.text.locations import reporting_unreadable
 from ngramd.text.plain_text import checked_bytes
-from ngramd.text.tables import SEPARATORS, Table
+from ngramd.text.tables import Table
 
 Record = dict[str, Any]
 
 PARQUET = ".parquet"
-TABLES = (*SEPARATORS, PARQUET)  # A pipe, or a file with any other suffix, has JSON Lines.
 MAX_RECORD_BYTES = 4 * MAX_LINE_CHARACTERS
 MISSING: Any = object()
 
+_PARQUET_ROWS = 256
 _ONE_A_LINE = "JSON Lines has one object on each line, as `jq -c '.[]'` makes of a list."
 
 
@@ -42,15 +43,14 @@ class Block:
     field: str
     lines: bytes
     first_line: int = 1
-    from_table: bool = False  # in which null is an empty cell
     problems: Sequence[BadLine] = ()
 
     def parse(self, skip_bad: bool = False) -> Records:
         records = Records([], [], [], list(self.problems))
-        for number, line in enumerate(self.lines.split(b"\n"), self.first_line):
+        for number, line in enumerate(self.lines.splitlines(), self.first_line):
             if line := line.removeprefix(codecs.BOM_UTF8).strip():
                 try:
-                    record, text = parse_record(line, self.field, number, self.from_table)
+                    record, text = parse_record(line, self.field, number)
                 except BadLine as problem:
                     records.problems.append(problem)
                     continue
@@ -62,14 +62,7 @@ class Block:
         return records
 
 
-def table_blocks(
-    file: InputFile, field: str, encoding: str, columns: Sequence[str] | None = None
-) -> Iterator[Block]:
-    """The rows of CSV, TSV or Parquet. Fields other than `columns` may be left out."""
-    if file.suffix == PARQUET:
-        for lines in parquet_lines(file, field, columns):
-            yield Block(file.name, field, lines, from_table=True)
-        return
+def table_blocks(file: InputFile, field: str, encoding: str) -> Iterator[Block]:
     pieces = decode(checked_bytes(file.chunks(), encoding), encoding, to_lf=False)
     table = Table(pieces, file.suffix, field)
     for rows in batches(table, lambda row: len(row.source)):
@@ -77,6 +70,20 @@ def table_blocks(
         lines = b"\n".join(map(orjson.dumps, records))
         problems = [row.problem for row in rows if row.problem]
         yield Block(file.name, table.names[table.column], lines, problems=problems)
+
+
+def parquet_lines(file: InputFile, columns: Sequence[str] | None = None) -> Iterator[bytes]:
+    """The rows as JSON Lines. Fields other than `columns` may be left out."""
+    try:
+        from pyarrow.parquet import ParquetFile
+    except ImportError:
+        raise BadFile('Parquet needs pyarrow: install ngramd with its "parquet" extra.') from None
+    with reporting_unreadable(file.name, is_open=True), file.seekable() as stream:
+        table = ParquetFile(stream, buffer_size=BLOCK_BYTES, pre_buffer=False)
+        if not set(columns or ()) <= {column.path for column in table.schema}:
+            columns = None  # The refusal can then list the fields that there are.
+        for batch in table.iter_batches(_PARQUET_ROWS, columns=columns, use_threads=False):
+            yield b"".join(orjson.dumps(row, _as_json) + b"\n" for row in batch.to_pylist())
 
 
 def json_blocks(name: str, chunks: Iterator[bytes], field: str, encoding: str) -> Iterator[Block]:
@@ -89,12 +96,11 @@ def json_blocks(name: str, chunks: Iterator[bytes], field: str, encoding: str) -
     number = 1
     for lines in _whole_lines(chunks):
         yield Block(name, field, lines, number)
-        number += lines.count(b"\n")
+        number += lines.count(b"\n") or lines.count(b"\r")
 
 
-def parse_record(
-    line: str | bytes, field: str, number: int, allow_null: bool = False
-) -> tuple[Record, str]:
+def parse_record(line: str | bytes, field: str, number: int) -> tuple[Record, str]:
+    """A null is an empty text, since that is how tables are saved with an empty cell."""
     if len(line) > MAX_RECORD_BYTES:
         raise BadLine(number, f"the line is over {MAX_RECORD_BYTES >> 20} MB. {_ONE_A_LINE}")
     try:
@@ -106,10 +112,8 @@ def parse_record(
         raise BadLine(number, f"this is not JSON ({error.msg}). {_ONE_A_LINE}") from None
     if not isinstance(record, dict):
         raise BadLine(number, f"this is not a JSON object. {_ONE_A_LINE}")
-    if isinstance(text := field_value(record, field), str):
-        return record, text
-    if allow_null:
-        return record, ""
+    if (text := field_value(record, field)) is None or isinstance(text, str):
+        return record, text or ""
     choices = ", ".join(_text_fields(record))[:200] or "none"
     raise BadLine(number, f"no text in the field {field!r}. Fields with text: {choices}.")
 
@@ -117,11 +121,11 @@ def parse_record(
 def field_value(record: Any, field: str) -> Any:
     """The value, or MISSING. `a.b` is the field b inside a, unless a field has that very name."""
     if not isinstance(record, dict):
-        return MISSING
+        return None if record is None else MISSING
     if field in record:
         return record[field]
     outer, dot, inner = field.partition(".")
-    return field_value(record.get(outer), inner) if dot else MISSING
+    return field_value(record.get(outer, MISSING), inner) if dot else MISSING
 
 
 def _text_fields(record: Record, depth: int = 3) -> Iterator[str]:
@@ -132,21 +136,18 @@ def _text_fields(record: Record, depth: int = 3) -> Iterator[str]:
             yield from (f"{key}.{inner}" for inner in _text_fields(value, depth - 1))
 
 
+def _as_json(value: object) -> object:
+    """For what JSON has no type for, such as decimals. Bytes must not pass for text."""
+    return {"base64": base64.b64encode(value).decode()} if isinstance(value, bytes) else str(value)
+
+
 def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
     """Blocks of whole lines. Of one that is too long, only enough is kept to show that it is."""
     unfinished = bytearray()
-    for chunk in _with_line_feeds(chunks):
-        if end := chunk.rfind(b"\n") + 1:
+    for chunk in chunks:
+        if end := chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1:
             yield b"".join([unfinished, memoryview(chunk)[:end]])
             unfinished.clear()
         if len(unfinished) <= MAX_RECORD_BYTES:
             unfinished += chunk[end:]
     yield bytes(unfinished)
-
-
-def _with_line_feeds(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    after_return = False
-    for chunk in filter(None, chunks):
-        text = chunk.removeprefix(b"\n") if after_return else chunk
-        after_return = chunk.endswith(b"\r")
-        yield text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text

@@ -3,28 +3,33 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain
+from typing import NamedTuple
 
 from ngramd.text.batches import batches
 from ngramd.text.decoding import MAX_LINE_CHARACTERS, LongLine, actual_encoding, decode
 from ngramd.text.files import InputFile, open_files
-from ngramd.text.parquet import parquet_lines
 from ngramd.text.plain_text import checked_bytes, refuse_records
 from ngramd.text.prose import is_blank
-from ngramd.text.records import PARQUET, field_value, parse_record
+from ngramd.text.records import PARQUET, field_value, parquet_lines, parse_record
 from ngramd.text.sources import Part, Reading, naming_file
-from ngramd.text.tables import Table
-
-Rewrite = Callable[[list[str]], list[str]]
-# Batches of a file's consecutive parts, each with the new text of some, by their index.
-Changes = Iterator[tuple[list[str], dict[int, str]]]
+from ngramd.text.tables import SEPARATORS, Table
 
 _LINE_END = re.compile(r"(\r\n|[\r\n])")
 _PARAGRAPH_END = re.compile(r"((?:(?>\r\n|[\r\n])[ \t]*+){2,})")
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
 
 
-def rewrite_file(path: str, reading: Reading, rewrite: Rewrite) -> Iterator[bytes]:
+class _Passage(NamedTuple):
+    source: str  # as the file has it
+    text: str | None = None  # what may be rewritten in it
+    with_text: Callable[[str], str] = str  # gives the source for a new text
+
+
+def rewrite_file(
+    path: str, reading: Reading, rewrite: Callable[[list[str]], list[str]]
+) -> Iterator[bytes]:
     """The file with `rewrite` applied to batches of its lines, paragraphs or records' texts.
 
     Its encoding, byte order mark, line endings and blank lines are kept. Parquet cannot be changed
@@ -32,86 +37,63 @@ def rewrite_file(path: str, reading: Reading, rewrite: Rewrite) -> Iterator[byte
     """
     for file in open_files(path):
         with naming_file(Part(file.name)):
-            if file.suffix != PARQUET or reading.field is None:
-                yield from _rewrite_text_file(file, reading, rewrite)
-            else:
-                pieces = map(bytes.decode, parquet_lines(file, reading.field))
-                for batch in _json_changes(pieces, reading.field, rewrite, allow_null=True):
-                    yield _changed(*batch, "utf-8")
+            is_parquet = reading.format_of(file) == PARQUET
+            if reading.text_field is None:
+                refuse_records(file.suffix)
+            encoding = "utf-8" if is_parquet else reading.encoding
+            chunks = checked_bytes(parquet_lines(file) if is_parquet else file.chunks(), encoding)
+            first = next(chunks)
+            codec = actual_encoding(first, encoding).codec_info.name
+            if first.startswith(mark := "\ufeff".encode(codec, "ignore")):
+                yield mark
+            for batch in _passages(decode(chain([first], chunks), encoding, False), file, reading):
+                texts = iter(rewrite([each.text for each in batch if each.text is not None]))
+                yield "".join(_rewritten(each, texts, codec) for each in batch).encode(codec)
 
 
-def _rewrite_text_file(file: InputFile, reading: Reading, rewrite: Rewrite) -> Iterator[bytes]:
-    chunks = checked_bytes(file.chunks(), reading.encoding)
-    first = next(chunks)
-    codec = actual_encoding(first, reading.encoding).codec_info.name
-    pieces, field = decode(chain([first], chunks), reading.encoding, False), reading.text_field
-    if field is None:
-        start = next(pieces)
-        refuse_records(file.suffix, start)
-        separator = _PARAGRAPH_END if reading.prose else _LINE_END
-        changes = _plain_changes(chain([start], pieces), separator, rewrite)
-    elif reading.is_table(file):
-        changes = _table_changes(Table(pieces, file.suffix, field), rewrite)
-    else:
-        changes = _json_changes(pieces, field, rewrite)
-    if first.startswith(mark := "\ufeff".encode(codec, "ignore")):
-        yield mark
-    for batch in changes:
-        yield _changed(*batch, codec)
+def _rewritten(passage: _Passage, new_texts: Iterator[str], codec: str) -> str:
+    if passage.text is None or (text := next(new_texts)) == passage.text:
+        return passage.source
+    source = passage.with_text(text)
+    # A change that the file's encoding cannot spell is not made.
+    return source if source.encode(codec, "replace").decode(codec) == source else passage.source
 
 
-def _changed(parts: list[str], changes: dict[int, str], codec: str) -> bytes:
-    for at, text in changes.items():
-        # A change that the file's encoding cannot spell is not made.
-        if text.encode(codec, "replace").decode(codec) == text:
-            parts[at] = text
-    return "".join(parts).encode(codec)
-
-
-def _plain_changes(pieces: Iterable[str], separator: re.Pattern[str], rewrite: Rewrite) -> Changes:
-    for parts, filled in _split(pieces, separator):
-        yield parts, dict(zip(filled, rewrite([parts[at] for at in filled]), strict=True))
-
-
-def _json_changes(
-    pieces: Iterable[str], field: str, rewrite: Rewrite, allow_null: bool = False
-) -> Changes:
+def _passages(pieces: Iterable[str], file: InputFile, reading: Reading) -> Iterator[list[_Passage]]:
+    field = reading.text_field
+    if field and reading.format_of(file) in SEPARATORS:
+        yield from batches(_rows(Table(pieces, file.suffix, field)), lambda row: len(row.source))
+        return
     line = 1
-    for parts, filled in _split(pieces, _LINE_END):
-        texts = [parse_record(parts[at], field, line + at // 2, allow_null)[1] for at in filled]
-        changed = _differing(filled, texts, rewrite)
-        yield parts, {at: _with_value(parts[at], field, old, new) for at, old, new in changed}
+    for parts in _split(pieces, _PARAGRAPH_END if reading.prose and not field else _LINE_END):
+        batch = [_Passage(part, None if is_blank(part) else part) for part in parts]
+        for at, (source, text, _) in enumerate(batch):
+            if field is not None and text is not None:
+                text = parse_record(source, field, line + at // 2)[1]
+                batch[at] = _Passage(source, text, partial(_with_value, source, field, text))
+        yield batch
         line += len(parts) // 2
 
 
-def _table_changes(table: Table, rewrite: Rewrite) -> Changes:
-    for rows in batches(table, lambda row: len(row.source)):
-        if problems := [row.problem for row in rows if row.problem]:
-            raise problems[0]
-        filled = [at for at, row in enumerate(rows) if row.cells]
-        changed = _differing(filled, [rows[at].cells[table.column] for at in filled], rewrite)
-        sources = [row.source for row in rows]
-        yield sources, {at: table.with_text(rows[at], new) for at, _, new in changed}
+def _rows(table: Table) -> Iterator[_Passage]:
+    for row in table:
+        if row.problem:
+            raise row.problem
+        text = row.cells[table.column] if row.cells else None
+        yield _Passage(row.source, text, partial(table.with_text, row))
 
 
-def _differing(places: list[int], texts: list[str], rewrite: Rewrite) -> list[tuple[int, str, str]]:
-    rewritten = zip(places, texts, rewrite(texts), strict=True)
-    return [(at, old, new) for at, old, new in rewritten if new != old]
-
-
-def _split(
-    pieces: Iterable[str], separator: re.Pattern[str]
-) -> Iterator[tuple[list[str], list[int]]]:
-    """Batches in which texts and the separators after them alternate, and which are not blank."""
+def _split(pieces: Iterable[str], separator: re.Pattern[str]) -> Iterator[list[str]]:
+    """Batches in which texts and the separators after them alternate."""
     unfinished = ""
     for piece in pieces:
         unfinished += piece
         if "\n" in piece or "\r" in piece:
             *parts, unfinished = separator.split(unfinished)
-            yield parts, [at for at in range(0, len(parts), 2) if not is_blank(parts[at])]
+            yield parts
         if len(unfinished) > MAX_LINE_CHARACTERS:
             raise LongLine
-    yield [unfinished], [] if is_blank(unfinished) else [0]
+    yield [unfinished]
 
 
 def _with_value(record: str, field: str, old: str, new: str) -> str:

@@ -17,10 +17,11 @@ from ngramd.text.decoding import (
 )
 from ngramd.text.files import BLOCK_BYTES, InputFile, open_files
 from ngramd.text.locations import display_name, file_size
-from ngramd.text.plain_text import checked_bytes, refuse_markup, refuse_records
+from ngramd.text.plain_text import checked_bytes, checked_text
 from ngramd.text.prose import split_lines
 from ngramd.text.prose_stream import sentence_batches
-from ngramd.text.records import TABLES, Block, Records, json_blocks, table_blocks
+from ngramd.text.records import PARQUET, Block, Records, json_blocks, parquet_lines, table_blocks
+from ngramd.text.tables import SEPARATORS
 from ngramd.text.tokenizer import AS_GIVEN, Tokenizer
 
 
@@ -47,8 +48,9 @@ class Reading:
     def text_field(self) -> str | None:
         return self.jsonl if self.field is None else self.field
 
-    def is_table(self, file: InputFile) -> bool:
-        return self.field is not None and file.suffix in TABLES
+    def format_of(self, file: InputFile) -> str | None:
+        """The suffix of CSV, TSV or Parquet, or None for text and JSON Lines."""
+        return file.suffix if self.field and file.suffix in (*SEPARATORS, PARQUET) else None
 
 
 @dataclass(frozen=True)
@@ -88,12 +90,10 @@ def read_text(part: Part, reading: Reading, block_bytes: int = BLOCK_BYTES) -> I
                 for block in _record_blocks(file, chunks, reading, [reading.text_field]):
                     yield _as_lines(chain.from_iterable(map(split, block.parse().texts)))
                 continue
-            pieces = decode(checked_bytes(chunks, reading.encoding), reading.encoding)
-            first = next(pieces)
             if not part.start:
-                refuse_records(file.suffix, first)
-                refuse_markup(file.suffix, first)
-            pieces = chain([first], pieces)
+                chunks = checked_text(chunks, file.name, file.suffix)
+                chunks = checked_bytes(chunks, reading.encoding)
+            pieces = decode(chunks, reading.encoding)
             if reading.prose:
                 yield from map(_as_lines, sentence_batches(pieces, reading.tokenizer.splitter))
             else:
@@ -147,27 +147,22 @@ def naming_file(part: Part) -> Iterator[None]:
     try:
         yield
     except BadLine as error:
-        line = error.line + (_lines_before(part) if part.start else 0)
+        files = open_files(part.path) if part.start else ()
+        earlier = (text for file in files for text in decode(file.chunks(end=part.start), "latin1"))
+        line = error.line + sum(text.count("\n") for text in earlier)
         raise UnreadableFile(f"{name}, line {line}: {error.problem}") from error
     except BadFile as error:
         raise UnreadableFile(f"{name}: {error}") from error
-
-
-def _lines_before(part: Part) -> int:
-    with naming_file(Part(part.path)):
-        return sum(
-            piece.count("\n")
-            for file in open_files(part.path)
-            for piece in decode(file.chunks(end=part.start), "utf-8")
-        )
 
 
 def _record_blocks(
     file: InputFile, chunks: Iterator[bytes], reading: Reading, columns: Sequence[str] | None
 ) -> Iterator[Block]:
     field = reading.text_field or ""
-    if reading.is_table(file):
-        return table_blocks(file, field, reading.encoding, columns)
+    if reading.format_of(file) == PARQUET:
+        return json_blocks(file.name, parquet_lines(file, columns), field, "utf-8")
+    if reading.format_of(file):
+        return table_blocks(file, field, reading.encoding)
     return json_blocks(file.name, chunks, field, reading.encoding)
 
 
@@ -177,7 +172,7 @@ def _can_split(path: str, reading: Reading) -> bool:
         return False
     files = open_files(path)
     file = next(files)
-    if not file.can_seek or reading.is_table(file):
+    if not file.can_seek or reading.format_of(file):
         return False
     marked = actual_encoding(next(file.chunks(3)), reading.encoding)
     return bool(marked.name == find_encoding(reading.encoding).name == "utf-8")

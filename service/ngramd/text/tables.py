@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
-from ngramd.text.decoding import MAX_LINE_CHARACTERS, BadFile, BadLine, LongLine
+from ngramd.text.decoding import MAX_LINE_CHARACTERS, BadFile, BadLine, line_blocks
 
 SEPARATORS = {".csv": ",;\t|", ".tsv": "\t,;|"}  # Spreadsheets save any of them under either name.
 MAX_TITLE_ROWS = 10
 
+_HOW_TO_QUOTE = "Quote a cell that holds a separator or a line break, and double its own quotes."
 _QUOTED = re.compile(r'"(?! )((?:[^"]|"")+)"|""')
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
@@ -29,7 +30,8 @@ class Table:
     """Iterating over it gives every row of the file, once."""
 
     def __init__(self, pieces: Iterable[str], suffix: str, field: str) -> None:
-        self._lines = _lines(pieces)
+        # Lines keep their endings, which belong to the text inside a quoted cell.
+        self._lines = chain.from_iterable(io.StringIO(text, "") for text in line_blocks(pieces))
         self._top = list(islice(self._lines, MAX_TITLE_ROWS + 1))
         self._titles, self.separator, self._header = _find_header(self._top, suffix, field)
         matches = _columns_named(field, self._header)
@@ -49,9 +51,10 @@ class Table:
             taken = [line]
             try:
                 cells = self._cells(line, following, _noting((each for each, _ in lines), taken))
-                yield Row("".join(taken), self._fitted(cells))
+                is_empty = not line.strip(self.separator + " \r\n")
+                yield Row("".join(taken), [] if is_empty else self._fitted(cells))
             except (csv.Error, ValueError) as error:
-                problem = BadLine(number, _problem(error))
+                problem = BadLine(number, f"the row is broken: {error}. {_HOW_TO_QUOTE}")
                 if len(taken) > 1:  # Nobody can tell how many rows it has swallowed.
                     raise problem from None
                 yield Row(line, [], problem)
@@ -78,10 +81,10 @@ class Table:
 
     def _fitted(self, cells: list[str]) -> list[str]:
         width, names = len(self._header), _names(cells)
-        if not names or names == self._header:  # Joining files repeats the header.
+        if names == self._header:  # Joining files repeats the header.
             return []
         if len(cells) < width or len(names) > width:
-            raise ValueError(f"the row has {len(cells)} cells, but the header has {width}")
+            raise ValueError(f"it has {len(cells)} cells, but the header has {width}")
         return cells[:width]
 
 
@@ -99,31 +102,10 @@ def _quoted(cell: str) -> str:
     return '"' + cell.replace('"', '""') + '"'
 
 
-def _problem(error: Exception) -> str:
-    cause = f"the row's quoting is broken ({error})" if isinstance(error, csv.Error) else error
-    return (
-        f"{cause}. A cell that holds a separator, a line break or a quotation mark goes in "
-        "quotation marks, with its own doubled."
-    )
-
-
 def _noting(lines: Iterator[str], taken: list[str]) -> Iterator[str]:
     for line in lines:
         taken.append(line)
         yield line
-
-
-def _lines(pieces: Iterable[str]) -> Iterator[str]:
-    """Lines with their endings, which belong to the text inside a quoted cell."""
-    unfinished = ""
-    for piece in pieces:
-        lines = io.StringIO(unfinished + piece, newline="").readlines()
-        unfinished = lines.pop() if lines and lines[-1][-1] not in "\r\n" else ""
-        if len(unfinished) > MAX_LINE_CHARACTERS:
-            raise LongLine
-        yield from lines
-    if unfinished:
-        yield unfinished
 
 
 def _find_header(top: list[str], suffix: str, field: str) -> tuple[int, str, list[str]]:
