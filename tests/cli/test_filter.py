@@ -108,7 +108,7 @@ def test_a_pipe_is_answered_at_once_and_no_worker_outlives_the_command(ngramd, n
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     command = [*NGRAMD, "filter", "abc.ngram"]
     with subprocess.Popen(command, preexec_fn=heed_ctrl_c, process_group=0, **pipes) as process:
-        process.stdin.write(b'{"text": "a b"}\n')
+        process.stdin.write(b'{"text": "%b"}\n' % (b"a b " * 6000))
         process.stdin.flush()
         assert b"perplexity" in process.stdout.readline()
         assert psutil.Process(process.pid).children()

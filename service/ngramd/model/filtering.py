@@ -1,8 +1,11 @@
 """Adding each record's perplexity to it, and keeping the records that a model finds likely."""
 
+import contextlib
 import json
 import math
 import os
+import select
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
@@ -18,12 +21,12 @@ from ngramd.model.language_model import LanguageModel
 from ngramd.query.scorer import refuse_unnormalized
 from ngramd.store.names import PathName
 from ngramd.text.listing import expand
-from ngramd.text.locations import STDIN, display_name
+from ngramd.text.locations import STDIN
 from ngramd.text.records import Block, Records
 from ngramd.text.sources import Part, Reading, naming_file, read_blocks
 
 _PERPLEXITY, _DIFFERENCE = "perplexity", "cross_entropy_difference"
-_BUSY_PIPE_BYTES = 1 << 13  # A pipe that gives less than this at once has an idle writer.
+_IDLE_SECONDS = 0.02  # A pipe that stays empty this long may have a writer that awaits an answer.
 
 
 @dataclass(frozen=True)
@@ -89,8 +92,8 @@ def filter_records(
         return _with_figures(records, figures, kept), counts
 
     total = Filtered()
-    blocks = (block for block in read_blocks(paths, reading) if block.lines or block.problems)
-    for lines, counts in map_forked(filter_block, blocks, _may_pause):
+    is_waiting = _input_is_idle if paths == [STDIN] else lambda: False
+    for lines, counts in map_forked(filter_block, read_blocks(paths, reading), is_waiting):
         output.write(lines)
         output.flush()
         total += counts
@@ -99,8 +102,10 @@ def filter_records(
     return total
 
 
-def _may_pause(block: Block) -> bool:
-    return block.name == display_name(STDIN) and len(block.lines) < _BUSY_PIPE_BYTES
+def _input_is_idle() -> bool:
+    with contextlib.suppress(OSError):  # A program may have put a buffer in its place.
+        return not select.select([sys.stdin], [], [], _IDLE_SECONDS)[0]
+    return False
 
 
 def _cross_entropies(model: LanguageModel, texts: list[str], prose: bool) -> Floats:

@@ -21,9 +21,9 @@ _work: Callable[[Any], Any]  # set in each worker
 
 
 def map_forked(
-    work: Callable[[Item], Result], items: Iterable[Item], may_pause: Callable[[Item], bool]
+    work: Callable[[Item], Result], items: Iterable[Item], is_waiting: Callable[[], bool]
 ) -> Iterator[Result]:
-    """Each item's result, in order. All are given before waiting after an item that `may_pause`.
+    """Each item's result, in order. None is held back while the stream `is_waiting` for more.
 
     The workers are forks, so they share the models and kernels that `work` has already loaded.
     Threads would take turns at the Python code, which is a quarter of such work.
@@ -35,8 +35,7 @@ def map_forked(
         pool.submit(int)  # This forks them before reading can start any threads.
         for item in items:
             pending.append(pool.submit(_do_work, item))
-            most_pending = 0 if may_pause(item) else 2 * cores
-            while len(pending) > most_pending:
+            while len(pending) > 2 * cores or (pending and is_waiting()):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
