@@ -4,12 +4,14 @@ The counts are cut into bands, and one pass over the trie finds the n-grams of e
 either small enough to sort, or holds a single count and needs no sorting.
 """
 
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
 
 import numpy as np
 
+from ngramd.arguments import WholeNumber
 from ngramd.errors import InvalidInput
 from ngramd.jit import Integers
 from ngramd.store.contents import ARPA, Contents
@@ -17,6 +19,7 @@ from ngramd.store.trie import RAW, Trie, read_links, read_ngrams
 from ngramd.store.word_table import WORD_END, gather_words
 from ngramd.text.counts import escape_spaces
 
+_TOP = WholeNumber("top", None, "How many rows.", least=1)
 _BAND_NGRAMS = 1 << 21
 _BLOCK = 1 << 17
 
@@ -28,7 +31,8 @@ def commonest_ngrams(
     orders = _orders(contents, order, top)
     bands = _bands(contents.trie, orders, min(top or _BAND_NGRAMS, _BAND_NGRAMS))
     blocks = (block for band in bands for block in _sorted_band(contents.trie, orders, *band))
-    return islice(chain.from_iterable(_spelt(contents, block) for block in blocks), top)
+    rows = chain.from_iterable(_spelt(contents, block) for block in blocks)
+    return islice(rows, top and min(top, sys.maxsize))
 
 
 def counts_of_counts(
@@ -45,12 +49,12 @@ def counts_of_counts(
 def _orders(contents: Contents, order: int | None, top: int | None) -> range:
     if contents.header.source == ARPA:
         raise InvalidInput("An imported model has no counts. `ngramd export` lists its n-grams.")
-    if top is not None and not 1 <= top < 1 << 63:
-        raise InvalidInput(f"top must be a whole number from 1 up, not {top}.", "top")
-    orders = range(1, contents.header.order + 1)
-    if order is not None and order not in orders:
-        raise InvalidInput(f"order must be from 1 to {len(orders)}, not {order}.", "order")
-    return orders if order is None else range(order, order + 1)
+    if top is not None:
+        _TOP.check(top)
+    if order is None:
+        return range(1, contents.header.order + 1)
+    order = WholeNumber("order", None, "", least=1, most=contents.header.order).check(order)
+    return range(order, order + 1)
 
 
 def _blocks(trie: Trie, orders: range) -> Iterator[tuple[int, Integers, Integers]]:

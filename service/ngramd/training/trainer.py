@@ -5,8 +5,10 @@ import itertools
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Integral
 from pathlib import Path
 
+from ngramd.arguments import WholeNumber, check_batch
 from ngramd.errors import InvalidInput
 from ngramd.store.contents import ARPA, COUNTS, TEXT, Attachments, Header
 from ngramd.store.names import PathName, is_arpa, model_name
@@ -36,6 +38,7 @@ from ngramd.training.workers import start_workers
 
 DEFAULT_ORDER = 5
 
+_ORDER = WholeNumber("order", DEFAULT_ORDER, "The longest n-gram.", least=1, most=MAX_ORDER)
 _LEAST_TASK_BYTES, _MOST_TASK_BYTES = 2 * MEGABYTE, 256 * MEGABYTE
 _NAMED_INPUTS = 20
 
@@ -93,6 +96,7 @@ def train_model(
     destination.check()
     if isinstance(sentences, str | os.PathLike):
         raise InvalidInput("sentences must be a list: to train on a file, pass it as `files`.")
+    check_batch(() if sentences is None else sentences, "sentences")
     for_text = sentences is not None, options.prose, options.field, options.jsonl, options.base
     if options.counts and any(for_text):
         raise InvalidInput(
@@ -143,16 +147,9 @@ def _job(options: Options, base: Path | None) -> Job:
     tokenizer = new_tokenizer(name, case, options.language, pieces, options.normalize)
     if base is not None:
         order, tokenizer = _base_settings(base, options, tokenizer)
-    order = order if options.order is None else options.order
-    if type(order) is not int or not 1 <= order <= MAX_ORDER:
-        raise InvalidInput(f"order must be from 1 to {MAX_ORDER}, not {order}.", "order")
-    prune = tuple(options.prune)
-    are_counts = all(isinstance(count, int) for count in prune)
-    if (
-        not are_counts
-        or len(prune) > order
-        or any(a > b for a, b in itertools.pairwise((0, *prune)))
-    ):
+    order = _ORDER.check(order if options.order is None else options.order)
+    prune = tuple(int(count) if isinstance(count, Integral) else -1 for count in options.prune)
+    if len(prune) > order or any(a > b for a, b in itertools.pairwise((0, *prune))):
         raise InvalidInput(
             f"prune takes up to {order} counts, unigrams first, that start at 0 or more and never "
             "fall, such as 0,0,1.",
