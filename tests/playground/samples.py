@@ -1,4 +1,7 @@
 OWLS = ["Owls hunt mice."] * 60 + ["Owls hunt voles."] * 20 + ["Cats chase birds."] * 20
+CATS = ["We saw a category error."] * 30 + ["We saw a cat today."] * 10
+
+KEY = "right-key"
 
 MARKUP = "<img src=x onerror=alert(1)>'\""
 

@@ -1,55 +1,12 @@
 """The playground in Chromium, against a real service."""
 
-import json
 import math
-import os
-import subprocess
 
 import pytest
 from playwright.sync_api import expect
 
-import ngramd
-from benchmarks.load.mixed_load import serving_afresh
-from tests.playground.samples import MARKUP
-
-
-def settle(page):
-    expect(page.locator("main")).to_have_attribute("aria-busy", "false")
-
-
-def write(page, text):
-    page.get_by_label("Type a sentence").fill(text)
-    settle(page)
-
-
-def choose(page, picker, value):
-    page.get_by_label(picker, exact=True).select_option(value)
-    settle(page)
-
-
-def texts(page, selector):
-    return page.locator(selector).all_text_contents()
-
-
-def style(locator, name):
-    return locator.evaluate(f"node => getComputedStyle(node).{name}")
-
-
-def brightness(locator):
-    """The lightness of a background that was mixed in Oklab."""
-    return float(style(locator, "backgroundColor").removeprefix("oklab(").split()[0])
-
-
-def run_curl(page, **env):
-    command = page.locator("#curl").text_content()
-    env = {"PATH": os.environ["PATH"], **env}
-    done = subprocess.run(["sh", "-c", command], env=env, capture_output=True, check=True)
-    return json.loads(done.stdout)
-
-
-@pytest.fixture
-def owls(models):
-    return ngramd.load(models / "owls.ngram")
+from tests.playground.actions import brightness, choose, run_curl, settle, style, texts, write
+from tests.playground.samples import KEY, MARKUP
 
 
 def test_tokens_are_shaded_by_their_surprisal(page, owls):
@@ -104,7 +61,7 @@ def test_a_typo_after_an_emoji_is_underlined_and_can_be_fixed(page):
 
 
 def test_the_curl_commands_run_and_keep_the_text_whole(page, owls):
-    text = "Owls don't \"hnut\" $(echo x) `echo y` \\ 'mice'\nå."
+    text = "Owls don't \"hnut\" $(echo x) `echo y` \\ 'mice'\n åland."
     write(page, text)
 
     [score] = run_curl(page)["results"]
@@ -150,7 +107,7 @@ def test_a_late_answer_does_not_replace_a_newer_one(page):
         window.fetch = async (url, {signal, ...request}) => {
             const response = await realFetch(url, request);
             const answer = await response.json();
-            if (request.body.includes("Cats")) await new Promise((go) => held.push(go));
+            if (request.body?.includes("Cats")) await new Promise((go) => held.push(go));
             return {ok: response.ok, status: response.status, json: async () => answer};
         };
     }""")
@@ -184,23 +141,21 @@ def test_errors_are_shown_and_pass(page):
     assert not any(texts(page, ".error"))
 
 
-def test_a_key_is_asked_for_only_when_the_service_wants_one(page, visit, models, tmp_path):
+def test_a_key_is_asked_for_only_when_the_service_wants_one(page, visit, guarded):
     expect(page.get_by_label("API key")).to_be_hidden()
-    (tmp_path / "owls.ngram").symlink_to(models / "owls.ngram")
-    with serving_afresh(tmp_path, 1, "--api-keys", "right-key") as guarded:
-        page = visit(guarded)
-        key = page.get_by_label("API key")
-        key.fill("wrong-key")
-        key.press("Enter")
-        expect(page.locator("#problem")).to_contain_text("did not accept")
-        key.fill("right-key")
-        key.press("Enter")
-        write(page, "Owls")
+    page = visit(guarded)
+    key = page.get_by_label("API key")
+    key.fill("wrong-key")
+    key.press("Enter")
+    expect(page.locator("#problem")).to_contain_text("did not accept")
+    key.fill(KEY)
+    key.press("Enter")
+    write(page, "Owls")
 
-        expect(key).to_be_hidden()
-        assert texts(page, ".tokens bdi") == ["owls"]
-        assert "right-key" not in page.content() + page.url
-        assert run_curl(page, API_KEY="right-key")["results"][0]["tokens"] == 1
+    expect(key).to_be_hidden()
+    assert texts(page, ".tokens bdi") == ["owls"]
+    assert KEY not in page.content() + page.url + page.evaluate("JSON.stringify(sessionStorage)")
+    assert run_curl(page, API_KEY=KEY)["results"][0]["tokens"] == 2
 
 
 def test_it_works_by_keyboard_alone(page):

@@ -249,3 +249,27 @@ def test_prose_is_scored_sentence_by_sentence(server):
 def test_a_long_answer_is_the_same_as_many_short_ones(server, endpoint, field, items, options):
     short = ask(server, endpoint, **{field: items}, **options)["results"]
     assert ask(server, endpoint, **{field: items * 2100}, **options)["results"] == short * 2100
+
+
+def test_adapting(server):
+    earlier, sentence = "Zorblax sold the garden. Zorblax went there.", "Zorblax went there."
+    owls = {"model": "owls"}
+    adapted = ask(server, "score", sentences=[earlier, sentence], prose=True, adapt=True, **owls)
+    last = adapted["results"][-1]
+    assert last["oov"] == 0
+
+    owls["history"] = earlier
+    expected = approx(last["log10_probability"])
+    (scored,) = ask(server, "score", sentences=[sentence], **owls)["results"]
+    assert scored["log10_probability"] == expected
+    assert ask(server, "perplexity", documents=[sentence], **owls)["log10_probability"] == expected
+    assert stream(server, sentence, **owls).json()["log10_probability"] == expected
+    (ranked,) = ask(server, "rank", queries=[{"candidates": [sentence]}], **owls)["results"]
+    assert ranked["candidates"][0]["log10_probability"] == expected
+    assert ask(server, "next", prefix="Zorb", **owls)["words"][0]["word"] == "zorblax"
+
+
+def test_a_fuzzy_prefix(server):
+    asked = {"model": "owls", "context": "in the", "prefix": "gadre"}
+    assert ask(server, "next", **asked)["words"] == []
+    assert ask(server, "next", **asked, fuzzy=True)["words"][0]["word"] == "garden"

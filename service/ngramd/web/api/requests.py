@@ -93,6 +93,9 @@ class _ScoringRequest(Request):
 class ScoringOptions(_ScoringRequest):
     """On its own, this is the query string that goes with a text/plain body."""
 
+    adapt = flag(arguments.ADAPT)
+    history = String(**optional(arguments.HISTORY))
+
 
 class ScoreRequest(ScoringOptions):
     sentences = Batch(_sentence(), "max_sentences", required=True)
@@ -136,6 +139,8 @@ class NextRequest(Request):
     bos = flag(arguments.BOS)
     words_only = flag(arguments.WORDS_ONLY)
     prose = flag(Argument("prose", False, "Use only the context's last sentence."))
+    fuzzy = flag(arguments.FUZZY)
+    history = String(**optional(arguments.HISTORY))
 
 
 class CandidateWithPrior(Strict):
@@ -158,6 +163,7 @@ class RankRequest(_ScoringRequest):
     lm_weight = number(arguments.LM_WEIGHT)
     word_bonus = number(arguments.WORD_BONUS)
     oov_penalty = number(arguments.RANK_OOV_PENALTY)
+    history = String(**optional(arguments.HISTORY))
 
 
 class SegmentRequest(Request):

@@ -21,6 +21,7 @@ export function rememberRequest(endpoint, body) {
 
 export function forgetRequests() {
   bodies.clear();
+  draw();
 }
 
 find("#endpoint").onchange = draw;

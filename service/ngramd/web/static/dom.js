@@ -21,7 +21,9 @@ export function button(key, onclick, ...children) {
 export function show(panel, nodes, error = "") {
   const result = panel.querySelector(".result");
   const focused = result.contains(document.activeElement) && document.activeElement.dataset.key;
+  panel.ariaBusy = "false";
   panel.querySelector(".error").textContent = error;
   result.replaceChildren(...nodes);
-  [...result.querySelectorAll("button")].find((node) => node.dataset.key === focused)?.focus();
+  const buttons = [...result.querySelectorAll("button")];
+  buttons.find((node) => node.dataset.key === focused)?.focus({ preventScroll: true });
 }

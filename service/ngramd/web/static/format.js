@@ -21,14 +21,16 @@ export function percent(share) {
   return share.toLocaleString(LOCALE, { style: "percent", maximumSignificantDigits: 2 });
 }
 
-export function perplexity(score, normalized) {
+export function perplexity({ log10, terms, normalized }) {
   if (!normalized) return "n/a";
-  return score.perplexity === null ? "∞" : decimal(score.perplexity, score.perplexity < 100 ? 1 : 0);
+  const value = 10 ** (-log10 / terms.length);
+  return value >= 1e9 && value < Infinity ? value.toExponential(1) : decimal(value, value < 100 ? 1 : 0);
 }
 
-/** Colour a node by a term's surprisal. */
+/** Colour a node by a term's surprisal. An unknown token is a surprise, however likely <unk> is. */
 export function shade(node, term) {
-  const depth = Math.min(Math.max(bits(term.log10_probability) / DEEPEST_SHADE_BITS, 0), 1);
+  const share = term.oov ? 1 : bits(term.log10_probability) / DEEPEST_SHADE_BITS;
+  const depth = Math.min(Math.max(share, 0), 1);
   node.classList.add("shaded");
   node.style.setProperty("--depth", depth);
   return node;

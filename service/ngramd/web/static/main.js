@@ -3,14 +3,15 @@
 import { call, hasKey, useKey } from "./api.js";
 import { forgetRequests, rememberRequest } from "./command.js";
 import { find, show } from "./dom.js";
-import { currentText, focusAtEnd, setText, watchText } from "./editor.js";
+import { currentText, focusAtEnd, hasKeyboard, underline, watchText } from "./editor.js";
+import "./examples.js";
 import { nextWords } from "./next-words.js";
 import { comparison, surprisal } from "./scores.js";
-import { currentChoice, loadSettings, watchSettings } from "./settings.js";
+import { currentChoice, loadSettings, missingModel, watchSettings } from "./settings.js";
 import { spelling } from "./spelling.js";
 
 const TYPING_PAUSE_MS = 60;
-const RECONNECT_MS = 2000;
+const MODELS_CHECK_MS = 3000;
 
 // `draw(input, ask)` gives a panel's nodes. The requests of an `echoed` one are shown for curl.
 const PANELS = [
@@ -24,17 +25,24 @@ const main = find("main");
 let round = new AbortController();
 let refreshTimer;
 let connectTimer;
+let interrupted = true; // whether the panels lack answers that the service could not give
 
 /** Abandon the requests under way, so that a late answer is never drawn, and ask anew. */
 function refresh() {
   round.abort();
   const { signal } = (round = new AbortController());
-  main.ariaBusy = "true";
+  for (const { node } of [{ node: main }, ...PANELS]) node.ariaBusy = "true";
   clearTimeout(refreshTimer);
   refreshTimer = setTimeout(async () => {
-    const input = { text: currentText(), ...currentChoice() };
     forgetRequests();
-    await Promise.all(PANELS.map((panel) => update(panel, input, signal)));
+    const problem = (find("#problem").textContent = missingModel());
+    if (problem) {
+      underline("", []);
+      PANELS.forEach(({ node }) => show(node, []));
+    } else {
+      const input = { text: currentText(), ...currentChoice() };
+      await Promise.all(PANELS.map((panel) => update(panel, input, signal)));
+    }
     if (!signal.aborted) main.ariaBusy = "false";
   }, TYPING_PAUSE_MS);
 }
@@ -53,31 +61,29 @@ async function update({ node, draw, echoed }, input, signal) {
     if (signal.aborted) return;
     show(node, [], error.message);
     // The key has been revoked, the model removed, or the service is restarting.
-    if ([0, 401, 404, 502, 503].includes(error.status)) connectLater();
+    interrupted ||= [0, 401, 404, 502, 503].includes(error.status);
   }
 }
 
+/** Follow the service's list of models, and redraw when it changes or the service is back. */
 async function connect() {
   clearTimeout(connectTimer);
   try {
-    await loadSettings();
+    if ((main.hidden || !document.hidden) && ((await loadSettings()) || interrupted)) enter();
   } catch (error) {
+    interrupted = true;
     if (error.status === 401) return askForKey();
     find("#problem").textContent = error.message;
-    return connectLater();
   }
-  const arriving = main.hidden;
-  find("#problem").textContent = "";
-  find("#key-form").hidden = true;
-  main.hidden = false;
-  // On a phone, the focus would raise a keyboard over half the page.
-  if (arriving && matchMedia("(hover: hover)").matches) focusAtEnd();
-  refresh();
+  connectTimer = setTimeout(connect, MODELS_CHECK_MS);
 }
 
-function connectLater() {
-  clearTimeout(connectTimer);
-  connectTimer = setTimeout(connect, RECONNECT_MS);
+function enter() {
+  const arriving = main.hidden;
+  interrupted = main.hidden = false;
+  find("#key-form").hidden = true;
+  if (arriving && hasKeyboard()) focusAtEnd();
+  refresh();
 }
 
 function askForKey() {
@@ -92,9 +98,6 @@ find("#key-form").onsubmit = (event) => {
   useKey(find("#key").value.trim());
   connect();
 };
-for (const example of document.querySelectorAll("[data-example]")) {
-  example.onclick = () => setText(example.dataset.example);
-}
 watchText(refresh);
 watchSettings(refresh);
 connect();

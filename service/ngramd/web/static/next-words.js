@@ -5,11 +5,10 @@ import { replaceIn } from "./editor.js";
 import { percent, tokenName } from "./format.js";
 
 const WORDS_SHOWN = 6;
-// The word that the text ends in, by tokenizer. For `words`, a Han character is no part of one.
-const LAST_WORD = {
-  words: /(?:(?!\p{sc=Han})[\p{L}\p{N}\p{M}]['’]?){1,50}$/u,
-  whitespace: /\S{1,50}$/,
-};
+const LONGER_WORDS_SHOWN = 3;
+const COMPLETIONS_ASKED = 50;
+// What is typed counts as a whole word, unless a longer one is this many times as likely.
+const ODDS_OF_UNFINISHED = 100;
 
 function bar(word, best, normalized, onclick) {
   const fill = element("span", { className: "fill" });
@@ -28,33 +27,51 @@ function bar(word, best, normalized, onclick) {
 
 function bars(caption, { words, normalized }, insert) {
   if (words.length === 0) return [note("No word can follow here.")];
-  const rows = words.map((word) => bar(word, words[0].probability, normalized, () => insert(word)));
+  const rows = words
+    .slice(0, WORDS_SHOWN)
+    .map((word) => bar(word, words[0].probability, normalized, () => insert(word)));
   return [note(caption), element("ol", { className: "bars" }, ...rows)];
 }
 
-function describeContext(tokens, space) {
+function describeContext(tokens, separator) {
   const words = tokens.filter((token) => token !== "<s>");
-  if (words.length > 0) return `After “${words.join(space)}”`;
+  if (words.length > 0) return `After “${words.join(separator)}”`;
   return tokens.length > 0 ? "To start a sentence" : "With no context";
 }
 
-export async function nextWords({ text, settings, tokenizer }, ask) {
-  const space = tokenizer === "characters" ? "" : " ";
-  const options = { ...settings, k: WORDS_SHOWN, prose: tokenizer === "words" };
-  const writeFrom = (start, gap) => (word) =>
-    replaceIn(text, start, text.length, gap + word.display + space);
+/** A completion, with the capitals that the writer has typed. */
+function completed(prefix, word) {
+  if (/\p{Lu}{2}/u.test(prefix) && !/\p{Ll}/u.test(prefix)) return word.toUpperCase();
+  return /\p{Lu}/u.test(prefix) ? prefix + word.slice(prefix.length) : word;
+}
 
-  const prefix = LAST_WORD[tokenizer]?.exec(text)?.[0];
+export async function nextWords({ text, settings, adapt, model, tokenizer }, ask) {
+  const options = { ...settings, prose: true, ...(adapt && { history: "" }) };
+  const prefix = tokenizer.lastWord?.exec(text)?.[0] ?? "";
+  const start = text.length - prefix.length;
+  const complete = (word) => replaceIn(text, start, text.length, `${completed(prefix, word.display)} `);
+
+  function append(word) {
+    const longer = tokenizer.append(text, word.display, model);
+    const kept = longer.startsWith(text) ? text.length : text.length - 1;
+    replaceIn(text, kept, text.length, longer.slice(kept));
+  }
+
+  let longerWords = [];
   if (prefix) {
-    const context = text.slice(0, -prefix.length);
-    const completions = await ask("next", { context, prefix, ...options });
-    // A word that is its own best completion counts as finished.
-    const best = completions.words[0]?.word ?? prefix;
-    if (best.length > prefix.length) {
-      return bars(`Completing “${prefix}”. Pick one.`, completions, writeFrom(context.length, ""));
+    const request = { context: text.slice(0, start), prefix, k: COMPLETIONS_ASKED, ...options };
+    const completions = await ask("next", request);
+    const typed = completions.words.find(({ word }) => word.length <= prefix.length);
+    longerWords = completions.words.filter((word) => word !== typed && word.probability > 0);
+    if (longerWords[0]?.probability > ODDS_OF_UNFINISHED * (typed?.probability ?? 0)) {
+      return bars(`Completing “${prefix}”. Pick one.`, completions, complete);
     }
   }
-  const following = await ask("next", { context: text, ...options });
-  const caption = `${describeContext(following.context, space)}. Pick one.`;
-  return bars(caption, following, writeFrom(text.length, /\S$/.test(text) ? space : ""));
+  const following = await ask("next", { context: text, k: WORDS_SHOWN, ...options });
+  const caption = `${describeContext(following.context, tokenizer.separator)}. Pick one.`;
+  const offers = longerWords
+    .slice(0, LONGER_WORDS_SHOWN)
+    .map((word) => button(`longer ${word.word}`, () => complete(word), completed(prefix, word.display)));
+  const more = element("p", { className: "note chips" }, `Or complete “${prefix}”`, ...offers);
+  return [...bars(caption, following, append), ...(offers.length > 0 ? [more] : [])];
 }

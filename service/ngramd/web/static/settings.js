@@ -1,52 +1,91 @@
-// The pickers for model, smoothing and order.
+// The controls for model, smoothing, order and adapting.
 
 import { call } from "./api.js";
-import { element, find } from "./dom.js";
+import { element, find, note } from "./dom.js";
 import { compact } from "./format.js";
+import { recall, remember } from "./memory.js";
+import { drawParameters, parameterTexts, withParameters } from "./parameters.js";
+import { TOKENIZERS } from "./tokenizers.js";
 
 const [modelPicker, smoothingPicker, orderPicker] = ["#model", "#smoothing", "#order"].map(find);
-let models = [];
-let methods = [];
+const adaptBox = find("#adapt");
+let listing = null;
+let methods = null;
 
-const chosenModel = () => models.find((model) => model.name === modelPicker.value);
+const chosenModel = () => listing.models.find((model) => model.name === modelPicker.value);
+const chosenMethod = () => methods.find((method) => method.name === smoothingPicker.value);
 
-/** Fill a picker, keeping its choice if that is still on offer. */
-function offer(picker, values, fallback) {
-  const chosen = values.includes(picker.value) ? picker.value : fallback;
+function offer(picker, values, wanted, fallback) {
   picker.replaceChildren(...values.map((value) => element("option", { value }, value)));
-  picker.value = chosen;
+  picker.value = values.includes(wanted) ? wanted : fallback;
 }
 
-function offerModelSettings() {
-  const model = chosenModel();
-  const orders = Array.from({ length: model.order }, (_, index) => String(index + 1));
-  offer(smoothingPicker, model.smoothings, model.default_smoothing.name);
-  offer(orderPicker, orders, String(model.order));
+function offerModels(wanted) {
+  const names = listing.models.map((model) => model.name);
+  offer(modelPicker, names, wanted, names.includes(listing.default) ? listing.default : names[0]);
+  // Another model's figures must not pass for those of a model that has gone.
+  if (wanted && !names.includes(wanted)) {
+    const gone = { value: wanted, disabled: true, selected: true };
+    modelPicker.prepend(element("option", gone, `${wanted} (gone)`));
+  }
+  find("#model-news").replaceChildren(
+    ...listing.loading.map((name) => note(`${name} is being loaded.`)),
+    ...listing.failed.map(({ file, error }) => note(`${file} cannot be served: ${error}`)),
+  );
+}
+
+function describe(model) {
   const ngrams = compact(model.ngrams.reduce((sum, count) => sum + count));
   const origin = model.training_tokens ? ` from ${compact(model.training_tokens)} tokens` : "";
-  find("#model-summary").textContent =
-    `${ngrams} n-grams${origin}. Order n looks back n − 1 tokens.`;
+  const capitals = model.case === "keep" ? "Capitals matter" : "Capitals make no difference";
+  return `${ngrams} n-grams${origin}. It ${TOKENIZERS[model.tokenizer].reading}. ${capitals}.`;
 }
 
+function offerModelSettings({ smoothing, order, parameters }) {
+  const model = chosenModel();
+  find("#model-summary").textContent = model ? describe(model) : "";
+  if (!model) return;
+  const orders = Array.from({ length: model.order }, (_, index) => String(index + 1));
+  offer(smoothingPicker, model.smoothings, smoothing, model.default_smoothing.name);
+  offer(orderPicker, orders, order, String(model.order));
+  drawParameters(chosenMethod(), parameters);
+}
+
+const controls = () => ({
+  model: modelPicker.value,
+  smoothing: smoothingPicker.value,
+  order: orderPicker.value,
+  parameters: parameterTexts(),
+  adapt: adaptBox.checked,
+});
+
+/** Ask which models there are. Returns whether that has changed. */
 export async function loadSettings() {
-  const [listing, { smoothings }] = await Promise.all([call("models"), call("smoothings")]);
-  if (listing.models.length === 0) {
-    const failures = listing.failed.map(({ file, error }) => ` ${file}: ${error}`);
-    throw new Error(`No model is being served.${failures.join("")}`);
-  }
-  [models, methods] = [listing.models, smoothings];
-  const names = models.map((model) => model.name);
-  offer(modelPicker, names, names.includes(listing.default) ? listing.default : names[0]);
-  offerModelSettings();
+  methods ??= (await call("smoothings")).smoothings;
+  const latest = await call("models");
+  if (JSON.stringify(latest) === JSON.stringify(listing)) return false;
+  const wanted = listing ? controls() : (recall("settings") ?? {});
+  listing = latest;
+  adaptBox.checked = wanted.adapt;
+  offerModels(wanted.model);
+  offerModelSettings(wanted);
+  return true;
 }
 
 export function watchSettings(onChange) {
-  modelPicker.onchange = () => {
-    smoothingPicker.value = orderPicker.value = "";
-    offerModelSettings();
+  const changed = () => {
+    remember("settings", controls());
     onChange();
   };
-  smoothingPicker.onchange = orderPicker.onchange = onChange;
+  modelPicker.onchange = () => {
+    offerModelSettings({});
+    changed();
+  };
+  smoothingPicker.onchange = () => {
+    drawParameters(chosenMethod());
+    changed();
+  };
+  orderPicker.onchange = adaptBox.onchange = find("#parameters").oninput = changed;
 }
 
 export function chooseSmoothing(name) {
@@ -54,12 +93,25 @@ export function chooseSmoothing(name) {
   smoothingPicker.dispatchEvent(new Event("change"));
 }
 
+/** Why nothing can be asked, if that is so. */
+export function missingModel() {
+  if (listing.models.length === 0) return "No model is being served.";
+  return chosenModel() ? "" : `The model ${modelPicker.value} is no longer served. Choose another.`;
+}
+
 /** `settings` goes into every request. */
 export function currentChoice() {
-  const { name, tokenizer, smoothings } = chosenModel();
+  const model = chosenModel();
+  const smoothing = withParameters(smoothingPicker.value);
+  // Only probabilities can be adapted, and not the scores of stupid backoff.
+  adaptBox.disabled = !chosenMethod().normalized;
   return {
-    settings: { model: name, smoothing: smoothingPicker.value, order: Number(orderPicker.value) },
-    tokenizer,
-    methods: methods.filter((method) => smoothings.includes(method.name)),
+    settings: { model: model.name, smoothing, order: Number(orderPicker.value) },
+    adapt: adaptBox.checked && !adaptBox.disabled,
+    model,
+    tokenizer: TOKENIZERS[model.tokenizer],
+    methods: methods
+      .filter((method) => model.smoothings.includes(method.name))
+      .map((method) => ({ ...method, chosen: method === chosenMethod() })),
   };
 }

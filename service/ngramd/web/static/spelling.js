@@ -6,7 +6,7 @@ import { percent } from "./format.js";
 
 const LEAST_PROBABILITY_SHOWN = 0.01;
 
-function editItem(text, { start, end, original, suggestions }) {
+function listItem(text, { start, end, original, suggestions }) {
   const choices = suggestions
     .filter(({ probability }, rank) => rank === 0 || probability >= LEAST_PROBABILITY_SHOWN)
     .map((suggestion) =>
@@ -18,18 +18,20 @@ function editItem(text, { start, end, original, suggestions }) {
         element("small", {}, percent(suggestion.probability)),
       ),
     );
-  return element("li", {}, element("bdi", {}, original), " → ", ...choices);
+  const remedy = choices.length > 0 ? [" → ", ...choices] : [" ", element("small", {}, "unknown")];
+  return element("li", {}, element("bdi", {}, original), ...remedy);
 }
 
 export async function spelling({ text, settings, tokenizer }, ask) {
-  if (tokenizer === "characters") {
+  if (!tokenizer.lastWord) {
     underline(text, []);
-    return [note("Spelling needs a model of words, and this one counts characters.")];
+    return [note("Spelling needs a model of whole words.")];
   }
   const request = { texts: [text], ...settings, offsets: "utf16" };
-  const { results: [{ edits }] } = await ask("correct", request);
-  underline(text, edits);
-  if (edits.length === 0) return [note("No spelling edits.")];
-  const items = edits.map((edit) => editItem(text, edit));
+  const { results: [{ edits, unknown = [] }] } = await ask("correct", request);
+  const marks = [...edits, ...unknown].sort((one, other) => one.start - other.start);
+  underline(text, marks);
+  if (marks.length === 0) return [note("No misspellings found.")];
+  const items = marks.map((mark) => listItem(text, mark));
   return [note("Spelling"), element("ul", { className: "edits" }, ...items)];
 }
