@@ -194,6 +194,7 @@ def with_a_wrong_key(content):
 
 
 DAMAGE = [
+    ("probing", lambda c: b"", "is empty: let what writes it finish"),
     ("probing", lambda c: c[:33] + b" incomplete\n".ljust(99, b"\0"), "unfinished: `build_binary`"),
     ("probing", lambda c: c.replace(b"version 5", b"version 4"), "not of format version 5"),
     ("probing", lambda c: c[:88] + b"\x0d" + c[89:], "has order 13"),

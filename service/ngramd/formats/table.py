@@ -53,6 +53,8 @@ def open_reader(path: str, **options: Any) -> Iterator[BackoffReader]:
 
 
 def _recognise(head: bytes, name: str) -> Format:
+    if not head:  # This is all that `build_binary` leaves, by default, until it has finished.
+        raise UnreadableFile(f"{name} is empty: let what writes it finish, or get it again.")
     for magic, reason in _REFUSED.items():
         if head.startswith(magic):
             raise UnreadableFile(f"{name} is {reason}")
