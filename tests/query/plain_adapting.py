@@ -45,9 +45,8 @@ class Document:
         static = self._static()
         mixed, odds, frequencies = self._mix(static)
         predicted = word if word in mixed else "<unk>"
-        # A first use teaches the gates as a word that only the model expected.
-        own = [o * frequency.get(word, 0) for o, frequency in zip(odds, frequencies, strict=True)]
-        numerator = sum(own) + (static.get(word, 0) if word in mixed else static["<unk>"])
+        own = [o * each.get(predicted, 0) for o, each in zip(odds, frequencies, strict=True)]
+        numerator = sum(own) + static.get(predicted, 0)
         for k, setting in enumerate(self.settings):
             gradient = (numerator and own[k] / numerator) - odds[k] / (1 + sum(odds))
             self.trust[k] += setting["learning_rate"] * gradient

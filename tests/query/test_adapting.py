@@ -82,10 +82,10 @@ def test_no_probability_depends_on_what_follows_or_on_the_batch():
     assert streamed.log10_probability == approx(np.log10(whole).sum(), rel=1e-12)
 
 
-@pytest.mark.parametrize("history_sentences", [0, 10, 3000, 3500])
+@pytest.mark.parametrize("history_sentences", [0, 10, 1500, 1800])
 def test_each_document_is_adapted_alone_after_the_history(history_sentences):
-    model, earlier = small_model(), document(4, 3500)[:history_sentences]
-    documents = [document(5, 8), [], document(6, 3500), document(5, 8), document(7, 200)]
+    model, earlier = small_model(), document(4, 1800)[:history_sentences]
+    documents = [document(5, 8), [], document(6, 1800), document(5, 8), document(7, 200)]
     texts = ["\n".join(sentences) for sentences in documents]
     _, found = model.document_perplexities(texts, history=prose(earlier))
     for sentences, figures in zip(documents, found, strict=True):
@@ -94,13 +94,13 @@ def test_each_document_is_adapted_alone_after_the_history(history_sentences):
         assert figures.oov == alone.oov[len(earlier) :].sum()
 
 
-def test_it_looks_back_at_least_8192_tokens_and_starts_again_after_32768():
+def test_it_looks_back_at_least_4096_tokens_and_starts_again_after_16384():
     model = small_model()
-    sentences = [(words * 7)[:7] for words in zipf_corpus(8, 4096 + 10, 50)]  # 8 tokens with </s>
+    sentences = [(words * 7)[:7] for words in zipf_corpus(8, 2048 + 10, 50)]  # 8 tokens with </s>
     whole = model.score(sentences, adapt=True).log10_probability
-    recent = model.score(sentences[4096 - 1024 :], adapt=True).log10_probability
-    assert whole[4096:].tolist() == recent[1024:].tolist()
-    assert whole[4095] != recent[1023]
+    recent = model.score(sentences[2048 - 512 :], adapt=True).log10_probability
+    assert whole[2048:].tolist() == recent[512:].tolist()
+    assert whole[2047] != recent[511]
 
 
 def test_memory_does_not_grow_with_a_stream():
@@ -113,7 +113,7 @@ def test_memory_does_not_grow_with_a_stream():
         return size
 
     peak(1)
-    assert peak(8000) < 1.1 * peak(2000)
+    assert peak(4000) < 1.1 * peak(1000)
 
 
 def test_rank_scores_each_candidate_as_a_sentence_after_the_history():

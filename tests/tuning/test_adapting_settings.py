@@ -53,5 +53,5 @@ def test_damaged_settings_are_named(gate, tmp_path):
 def test_any_settings_give_a_distribution(extreme, tmp_path):
     settings = {name: [extreme] * 6 for name in DEFAULTS} | {"log2_half_life": [0] * 6}
     model = stored(settings, tmp_path / "extreme.ngram")
-    words = model.next("the", None, history="the w5 zzq w7 " * 8190).words
+    words = model.next("the", None, history="the w5 zzq w7 " * 4090).words
     assert sum(word.probability for word in words) == approx(1)

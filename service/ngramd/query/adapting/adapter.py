@@ -13,7 +13,7 @@ from ngramd.pacing import reserve
 from ngramd.query.adapting.caches import Caches
 from ngramd.query.adapting.mixing import Tables, Tokens
 from ngramd.query.adapting.new_words import Passage, unknown_keys
-from ngramd.query.adapting.rows import CACHES, CELL, MAX_ROWS
+from ngramd.query.adapting.rows import CACHES, COUNTS, LINK, MAX_ROWS
 from ngramd.query.adapting.settings import DEFAULT_TABLES, make_tables
 from ngramd.query.documents import sentences_of
 from ngramd.query.scorer import ModelScorer, Scorer, refuse_unnormalized
@@ -21,7 +21,7 @@ from ngramd.query.token_scores import LEARNT, Scored, score_in_pieces
 from ngramd.text.batches import batches
 from ngramd.text.tokenizer import Sentence
 
-_ROWS_BYTES = MAX_ROWS * CACHES * CELL.itemsize
+_ROWS_BYTES = MAX_ROWS * CACHES * (LINK.itemsize + COUNTS.itemsize)
 
 
 class Adapter:
@@ -47,15 +47,15 @@ class Adapter:
         """
         framed, vocabulary = scored.framed, self.scorer.vocabulary
         tokens = cache_tokens(self.scorer, scored, unknown_keys(self.scorer, framed))
-        predicted = framed.ids != vocabulary.bos
+        predicted = np.flatnonzero(framed.ids != vocabulary.bos)
         if documents is not None and len(tokens.words):
             owners = documents.repeat(np.diff(framed.ends, prepend=0))[predicted]
             tokens.opens_document[:] = np.diff(owners, prepend=self.document)
             self.document = owners[-1]
-        probabilities, learnt = scored.probabilities.copy(), np.zeros(len(predicted), np.bool_)
-        probabilities[predicted], learnt[predicted] = self.caches.read(tokens)
-        still_unknown = framed.unknown[~learnt[framed.ids == vocabulary.unk]]
-        ids = np.where(learnt, LEARNT, framed.ids)
+        probabilities, ids = scored.probabilities.copy(), framed.ids.copy()
+        probabilities[predicted], learnt = self.caches.read(tokens)
+        ids[predicted[learnt]] = LEARNT
+        still_unknown = framed.unknown[ids[framed.ids == vocabulary.unk] != LEARNT]
         adapted = framed._replace(ids=ids, unknown=still_unknown)
         return scored._replace(framed=adapted, probabilities=probabilities, unadapted=framed)
 
@@ -92,7 +92,7 @@ def adapter_for(scorer: Scorer, adapt: bool, history: str | None) -> Adapter | N
 def cache_tokens(scorer: Scorer, scored: Scored, keys: Integers) -> Tokens:
     """What the caches read of some scores, given their `unknown_keys`. It opens no document."""
     ids = scored.framed.ids
-    words, predicted = ids.astype(np.int64), ids != scorer.vocabulary.bos
+    words, predicted = ids.astype(np.int64), np.flatnonzero(ids != scorer.vocabulary.bos)
     words[ids == scorer.vocabulary.unk] = keys
     words = words[predicted]
     return Tokens(

@@ -16,7 +16,7 @@ from ngramd.query.adapting.rows import (
     new_rows,
 )
 
-KEPT_TOKENS = 1 << 13
+KEPT_TOKENS = 1 << 12
 
 
 class Forecast(NamedTuple):
@@ -28,7 +28,7 @@ class Forecast(NamedTuple):
 
 
 class Caches:
-    """When the rows are full, new ones start from the document's last KEPT_TOKENS tokens."""
+    """When the rows are full, they start again from the document's last KEPT_TOKENS tokens."""
 
     def __init__(self, tables: Tables, unk: int) -> None:
         self._tables, self._unk = tables, unk
@@ -63,7 +63,7 @@ class Caches:
     def forecast(self, unused: int) -> Forecast:
         """`unused` is an id that no document holds, and so gets only the model's share."""
         rows = slice(FIRST_ROW, self._end)
-        is_first = self._rows.cells["previous"][UNIGRAM::CACHES][rows] == NO_ROW
+        is_first = self._rows.links["previous"][UNIGRAM::CACHES][rows] == NO_ROW
         words = np.append(self._rows.words[rows][is_first], unused)
         static = np.zeros(len(words))
         static[-1] = 1
@@ -72,15 +72,16 @@ class Caches:
         return Forecast(words[:-1], found[:-1], model_share=float(found[-1]))
 
     def _start_again(self) -> None:
-        full, last = self._rows, slice(-KEPT_TOKENS, None)
-        if full is self._history_rows:
-            forget_rows(full, self._history_end, MAX_ROWS)
-        self._rows, self._end = new_rows(), FIRST_ROW
-        self.read(
-            Tokens(
-                words=full.words[last],
-                static=full.static[last],
-                lengths=full.lengths[last],
-                opens_document=np.zeros(KEPT_TOKENS, np.bool_),
-            )
+        last = Tokens(
+            words=self._rows.words[-KEPT_TOKENS:],
+            static=self._rows.static[-KEPT_TOKENS:],
+            lengths=self._rows.lengths[-KEPT_TOKENS:],
+            opens_document=np.zeros(KEPT_TOKENS, np.bool_),
         )
+        if self._rows is self._history_rows and self._history_end > FIRST_ROW:
+            forget_rows(self._rows, self._history_end, MAX_ROWS)  # later documents need these
+            self._rows = new_rows()
+        else:
+            self._rows.slots.fill(NO_ROW)
+        self._end = FIRST_ROW
+        self.read(last)

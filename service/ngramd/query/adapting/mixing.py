@@ -21,9 +21,10 @@ from ngramd.query.adapting.rows import (
     TRIGRAM,
     UNIGRAM,
     Rows,
-    cell_at,
+    counts_at,
     forget_rows,
     keep_row,
+    link_at,
     link_row,
 )
 
@@ -33,6 +34,8 @@ MOST_SURPRISAL = 24  # in bits
 # logarithm which is close enough for gates and fading, and costs almost nothing.
 DOUBLING = 1 << 52
 _BITS_OF_ONE = 1023 * DOUBLING
+_BLOCK = 32  # rows are linked this far ahead, so that their counts arrive in the processor's cache
+_TINY = 1e-200  # keeps a divisor from 0, with no branch
 _LARGEST_GATE = 30.0  # so that no settings can overflow
 
 
@@ -70,63 +73,43 @@ def _repetition(rows: Rows, row: int) -> int:
     """The length, up to 3, of the longest n-gram that ends at a row and was in the document."""
     length = 0
     for cache in range(UNIGRAM, TRIGRAM + 1):
-        length += cell_at(rows, row, cache).previous != NO_ROW
+        length += link_at(rows, row, cache).previous != NO_ROW
     return length
 
 
 @helper
-def _mix(rows: Rows, tables: Tables, row: int, static: float, work: Floats) -> float:
+def _mix(rows: Rows, tables: Tables, row: int, is_learnt: bool, work: Floats) -> float:
     """The probability of the word that was linked at `row`. It also fills in the row's counts."""
-    last = u(row - 1)
-    gates = tables.gates[rows.surprisals[last], rows.lengths[last], u(_repetition(rows, row - 1))]
-    weights = tables.weights[rows.surprisals[u(row)], u(_repetition(rows, row))]
-    numerator, denominator = static, 1.0
+    last, static = u(row - 1), rows.static[u(row)]
+    last_surprisal, last_repetition = _surprisal(rows.static[last]), _repetition(rows, row - 1)
+    gates = tables.gates[u(last_surprisal), rows.lengths[last], u(last_repetition)]
+    weights = tables.weights[u(_surprisal(static)), u(_repetition(rows, row))]
+    numerator, denominator = select(is_learnt, 0.0, static), 1.0
     for cache in range(CACHES):
-        setting, cell = tables.caches[cache], cell_at(rows, row, cache)
-        count, context = (
-            cell_at(rows, cell.previous, cache).count,
-            cell_at(rows, cell.context, cache),
-        )
+        setting, link = tables.caches[cache], link_at(rows, row, cache)
+        context = counts_at(rows, link.context, cache)
         total, types, tokens = context.total, context.types, context.tokens
         # Instead of fading every old count, each new one is made larger by this factor.
         growth_bits = _BITS_OF_ONE + row * setting.fading
         gate = gates[cache] + setting.gate_total * (bits_of_float(total) - growth_bits)
         gate += setting.gate_types * tables.log2[types] + setting.gate_tokens * tables.log2[tokens]
-        odds = select(tokens > 0, _exp2(gate + cell_at(rows, row - 1, cache).trust), 0.0)
-        own = odds * (count / total)
+        # A context that never occurred has a total of 0, and so gets no odds.
+        per_count = _exp2(gate + counts_at(rows, row - 1, cache).trust) / (total + _TINY)
+        own, odds = per_count * counts_at(rows, link.predicted, cache).count, per_count * total
         numerator, denominator = numerator + own, denominator + odds
         work[cache], work[CACHES + cache] = own, odds
 
-        weight = weights[cache] * float_from_bits(growth_bits)
-        cell.count, cell.total = count + weight, total + weight
-        cell.types, cell.tokens = types + (cell.previous == NO_ROW), tokens + 1
-    per_numerator, per_denominator = 1 / max(numerator, 1e-300), 1 / denominator
+        weight, counts = weights[cache] * float_from_bits(growth_bits), counts_at(rows, row, cache)
+        counts.count = counts_at(rows, link.previous, cache).count + weight
+        counts.total = total + weight
+        counts.types, counts.tokens = types + (link.previous == NO_ROW), tokens + 1
+    per_numerator, per_denominator = 1 / (numerator + _TINY), 1 / denominator
     for cache in range(CACHES):
         # This is the gradient of the word's log probability with respect to the gate.
         gradient = work[cache] * per_numerator - work[CACHES + cache] * per_denominator
         step = tables.caches[cache].learning_rate * gradient
-        cell_at(rows, row, cache).trust = cell_at(rows, row - 1, cache).trust + step
-    return numerator * per_denominator
-
-
-@helper
-def _predict(
-    rows: Rows, tables: Tables, row: int, word: int, static: float, unk: int, work: Floats
-) -> tuple[float, bool]:
-    """Write a word's row. Returns its probability, and whether only the document knows it."""
-    rows.surprisals[u(row)] = _surprisal(static)
-    is_learnt = is_new = False
-    if word < 0:
-        link_row(rows, row, word)
-        is_learnt = cell_at(rows, row, UNIGRAM).previous != NO_ROW
-        is_new = not is_learnt
-    # A new word's row is written twice: it is predicted as <unk>, and remembered as itself.
-    probability = 0.0
-    for turn in range(1 + is_new):
-        link_row(rows, row, unk if is_new and turn == 0 else word)
-        mixed = _mix(rows, tables, row, 0.0 if is_learnt else static, work)
-        probability = mixed if turn == 0 else probability
-    return probability, is_learnt
+        counts_at(rows, row, cache).trust = counts_at(rows, row - 1, cache).trust + step
+    return float(numerator * per_denominator)
 
 
 @kernel
@@ -136,21 +119,26 @@ def read_tokens(
     """Predict tokens from `row` on, until they end or the rows are full.
 
     A document opens by going back to `history_end`. Without `remember`, the tokens are rival words
-    for one row. Returns the next row, and what `_predict` says of each token that was read.
+    for one row. Returns the next row and, for each token that was read, its probability and whether
+    only the document knows its word.
     """
     probabilities, learnt = np.empty(len(tokens.words)), np.empty(len(tokens.words), np.bool_)
-    work = np.empty(2 * CACHES)
-    for token in range(u(len(tokens.words))):
-        if row == MAX_ROWS:
-            return row, probabilities[:token], learnt[:token]
-        if tokens.opens_document[token]:
+    work, done = np.empty(2 * CACHES), 0
+    while done < len(tokens.words) and row < MAX_ROWS:
+        if tokens.opens_document[u(done)]:
             forget_rows(rows, history_end, row)
             row = history_end
-        word, static = tokens.words[token], tokens.static[token]
-        probabilities[token], learnt[token] = _predict(rows, tables, row, word, static, unk, work)
-        if remember:
-            keep_row(rows, row)
-            rows.words[u(row)], rows.static[u(row)] = word, static
-            rows.lengths[u(row)] = tokens.lengths[token]
-            row += 1
-    return row, probabilities, learnt
+        size, most = 0, min(_BLOCK if remember else 1, len(tokens.words) - done, MAX_ROWS - row)
+        while size == 0 or (size < most and not tokens.opens_document[u(done + size)]):
+            token, at = u(done + size), u(row + size)
+            rows.words[at], rows.static[at] = tokens.words[token], tokens.static[token]
+            rows.lengths[at] = tokens.lengths[token]
+            learnt[token] = link_row(rows, row + size, tokens.words[token], unk)
+            if remember:
+                keep_row(rows, row + size)
+            size += 1
+        for step in range(size):
+            token = u(done + step)
+            probabilities[token] = _mix(rows, tables, row + step, learnt[token], work)
+        row, done = row + size * remember, done + size
+    return row, probabilities[:done], learnt[:done]

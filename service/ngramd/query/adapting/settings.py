@@ -33,7 +33,7 @@ DEFAULTS: Settings = {
 
 _LARGEST_SETTING = 1000
 _LARGEST_LOG2_WEIGHT = 30
-# Counts grow instead of fading, and any faster they would overflow before the rows are full.
+# Counts grow instead of fading, and much faster they would overflow before the rows are full.
 _SHORTEST_LOG2_HALF_LIFE = 5.25
 _USUAL_SURPRISAL = 8
 
