@@ -164,6 +164,13 @@ def test_limits(guarded, endpoint, at_limit, over, limit):
     assert refusal(reply, 422)["message"].endswith(f"--max-{limit}.")
 
 
+def test_more_lists_than_any_request_has_are_not_parsed(server):
+    lists = b"[]," * 1_500_000
+    reply = server.request("POST", "/v1/score", b'{"sentences": [%b[]]}' % lists, JSON)
+    assert "lists and objects" in refusal(reply, 422)["message"]
+    assert ask(server, "score", sentences=["[" * 1_500_000])["results"][0]["oov"] == 1
+
+
 def test_nesting_beyond_any_parser(server):
     reply = server.request("POST", "/v1/score", b"[" * 100_000 + b"]" * 100_000, JSON)
     assert "--max-nesting" in refusal(reply, 422)["message"]

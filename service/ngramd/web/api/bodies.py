@@ -10,6 +10,7 @@ import numpy as np
 import orjson
 from flask import Request
 from marshmallow import Schema, ValidationError
+from numpy.typing import NDArray
 
 from ngramd.errors import InvalidInput
 from ngramd.pacing import reserve
@@ -39,22 +40,31 @@ def read_body(request: Request, limits: Limits) -> bytes:
     return b"".join(read_chunks(request, "max_body_bytes", limits)).removeprefix(codecs.BOM_UTF8)
 
 
-def reserve_for_json(text: bytes) -> None:
+def reserve_for_json(text: bytes, limits: Limits) -> None:
     """Many tiny values take far more memory than their text does."""
-    if len(text) > _SMALL_BODY_BYTES:
-        codes = np.frombuffer(text, np.uint8)
-        reserve(
-            sum(size * int(np.count_nonzero(codes == ord(c))) for c, size in _PARSED_BYTES.items())
+    if len(text) <= _SMALL_BODY_BYTES:
+        return
+    codes = np.frombuffer(text, np.uint8)
+    counts = {mark: int(np.count_nonzero(codes == ord(mark))) for mark in _PARSED_BYTES}
+    # A ranking has the most: four for each query, one for each candidate, and those of a mixture.
+    most = 4 * limits.max_sentences + limits.max_rows + 20 * limits.max_mixture_size
+    if counts["["] + counts["{"] > most and np.count_nonzero(_bracket_steps(text) > 0) > most:
+        raise InvalidInput(
+            f"The JSON has over {most:,} lists and objects, which no request within "
+            "--max-sentences and --max-rows has. Ask for less at a time.",
+            "body",
         )
+    reserve(sum(size * counts[mark] for mark, size in _PARSED_BYTES.items()))
 
 
 def parse_json(body: bytes, schema: Schema, limits: Limits) -> dict[str, Any]:
-    reserve_for_json(body)
+    reserve_for_json(body, limits)
     # What passes a schema is shallow, so only a failure needs its depth measured.
     try:
         return load(orjson.loads(body), schema, limits)
     except (orjson.JSONDecodeError, ValidationError) as error:
-        enforce(_depth(body), "levels of nesting", "max_nesting", limits, "body")
+        depth = int(np.cumsum(_bracket_steps(body), dtype=np.int32).max(initial=0))
+        enforce(depth, "levels of nesting", "max_nesting", limits, "body")
         if isinstance(error, ValidationError):
             raise
         raise Refusal(HTTPStatus.BAD_REQUEST, f"The body is not JSON in UTF-8: {error}.") from None
@@ -94,10 +104,10 @@ def _read(stream: Any, size: int) -> bytes:
         raise Refusal(HTTPStatus.BAD_REQUEST, "The body is cut off or badly chunked.") from None
 
 
-def _depth(body: bytes) -> int:
-    """How deeply brackets nest outside strings, even in broken JSON."""
+def _bracket_steps(body: bytes) -> NDArray[np.int8]:
+    """1 for each bracket that opens outside a string, and -1 for each that closes."""
     marks = np.frombuffer(_ESCAPE.sub(b"", body).translate(None, _NOT_STRUCTURE), np.uint8)
     quotes = marks == ord('"')
     brackets = marks[~quotes & ~np.logical_xor.accumulate(quotes)]
     opens = (brackets == ord("[")) | (brackets == ord("{"))
-    return int(np.cumsum(2 * opens.view(np.int8) - 1, dtype=np.int32).max(initial=0))
+    return 2 * opens.view(np.int8) - np.int8(1)
