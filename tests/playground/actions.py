@@ -4,17 +4,15 @@ import json
 import os
 import subprocess
 
-from playwright.sync_api import expect
-
 from tests.playground.samples import KEY
 
 
 def settle(page):
-    expect(page.locator("main")).to_have_attribute("aria-busy", "false")
+    page.wait_for_selector("main[aria-busy=false]", state="attached")
 
 
 def write(page, text):
-    page.get_by_label("Type or paste text").fill(text)
+    page.locator("#text").fill(text)
     settle(page)
 
 

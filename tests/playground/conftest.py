@@ -5,13 +5,16 @@ from playwright.sync_api import expect, sync_playwright
 
 import ngramd
 from benchmarks.load.mixed_load import serving_afresh
-from tests.playground.actions import served
+from tests.playground.actions import served, settle
 from tests.playground.samples import ARPA, CATS, KEY, MARKUP, OWLS
 from tests.servers import wait_until
 
 _QUIET_BROWSER = [
     "--disable-background-networking",
     "--disable-component-update",
+    # The browser's own pages would take more time for each test than the playground does.
+    "--disable-features=InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxAimPopup,WebUIOmniboxPopup,"
+    "WebUIOmniboxFullPopup,WebUIReloadButton,SpareRendererForSitePerProcess",
     "--disable-gpu",
     "--disable-quic",
     "--disable-sync",
@@ -114,5 +117,5 @@ def visit(browser):
 @pytest.fixture
 def page(visit, server):
     page = visit(server)
-    expect(page.locator("main")).to_have_attribute("aria-busy", "false")
+    settle(page)
     return page

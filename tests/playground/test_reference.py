@@ -1,47 +1,51 @@
 """Swagger UI at /docs, in Chromium."""
 
-import pytest
-from playwright.sync_api import expect
-
 from tests.playground.actions import served
 from tests.playground.samples import KEY
 from tests.servers import wait_until
 
 
-@pytest.mark.parametrize(
-    ("others", "prefix"),
-    [([], ""), (["letters"], "/lm")],
-    ids=["one model", "several with no default, behind a proxy"],
-)
-def test_every_example_runs(visit, guarded, models, add_model, others, prefix):
-    for name in others:
-        add_model(f"{name}.ngram", (models / f"{name}.ngram").read_bytes())
-    wait_until(lambda: served(guarded) == [*others, "owls"])
-    page = visit(guarded, "/healthz" if prefix else "/docs/")
-    if prefix:
+def execute(page, operation):
+    toggle = operation.locator(".opblock-summary-control")
+    toggle.dispatch_event("click")
+    # Swagger UI fills in the example a moment after it draws the button.
+    operation.locator("[data-code=default] select").wait_for(state="attached")
+    with page.expect_response(lambda response: response.request.resource_type == "fetch") as sent:
+        operation.locator(".execute").dispatch_event("click")
+    toggle.dispatch_event("click")
+    return sent.value
 
-        def proxy(route):
-            route.fulfill(response=route.fetch(url=route.request.url.replace(f"{prefix}/", "/", 1)))
 
-        page.route(f"{guarded.url}{prefix}/**", proxy)
-        page.goto(f"{guarded.url}{prefix}/docs")
-    page.get_by_role("button", name="Authorize").first.click()
+def test_every_example_runs_with_several_models_and_with_one(visit, guarded, models, add_model):
+    def proxy(route):
+        route.fulfill(response=route.fetch(url=without_prefix(route.request)))
+
+    def without_prefix(request):
+        return request.url.replace("/lm/", "/", 1)
+
+    # There is no default, and this model comes first but cannot correct.
+    letters = add_model("letters.ngram", (models / "letters.ngram").read_bytes())
+    wait_until(lambda: served(guarded) == ["letters", "owls"])
+    page = visit(guarded, "/healthz")
+    page.route(f"{guarded.url}/lm/**", proxy)
+    page.goto(f"{guarded.url}/lm/docs")
+    page.locator("button.authorize").click()
     page.locator(".auth-container input").fill(KEY)
-    with page.expect_response("**/openapi.json"):
+    with page.expect_response("**/openapi.json") as described:
         page.keyboard.press("Enter")
     page.locator(".btn-done").click()
 
-    operations = page.locator(".opblock")
-    expect(operations).to_have_count(len(guarded.get("/openapi.json").json()["paths"]))
-    for operation in operations.all():
-        toggle = operation.locator(".opblock-summary-control")
-        toggle.dispatch_event("click")
-        # Swagger UI fills in the example a moment after it draws the button.
-        expect(operation.locator(".responses-table")).to_contain_text("application/json")
-        with page.expect_response(
-            lambda response: response.request.resource_type == "fetch"
-        ) as sent:
-            operation.locator(".execute").dispatch_event("click")
-        assert sent.value.status == 200, (sent.value.url, sent.value.text())
-        assert sent.value.url.startswith(guarded.url + prefix)
-        toggle.dispatch_event("click")
+    responses = [execute(page, operation) for operation in page.locator(".opblock").all()]
+    paths = [path.format(name="owls") for path in described.value.json()["paths"]]
+    assert [(each.url, each.status) for each in responses] == [
+        (f"{guarded.url}/lm{path}", 200) for path in paths
+    ]
+
+    # With one model the page gets the same description, so it would send the same requests.
+    letters.unlink()
+    wait_until(lambda: served(guarded) == ["owls"])
+    with_key = {"Authorization": f"Bearer {KEY}"}
+    assert guarded.get("/openapi.json", with_key).body == described.value.body()
+    for request in (each.request for each in responses):
+        sent = {"method": request.method, "headers": request.headers, "data": request.post_data}
+        assert page.request.fetch(without_prefix(request), **sent).status == 200

@@ -48,6 +48,13 @@ def test_pages_load_only_local_files(server, path):
         assert server.get(urljoin(path, link)).status == 200
 
 
+@pytest.mark.parametrize("prefix", ["", "/lm"])
+def test_docs_with_a_slash_leads_to_docs(server, prefix):
+    reply = server.get("/docs/")
+    assert reply.status == 308
+    assert urljoin(f"{prefix}/docs/", reply.headers["Location"]) == f"{prefix}/docs"
+
+
 def test_schemathesis_finds_no_fault(server, tmp_path):
     # The document cannot say which orders or model names exist, so valid data may be refused.
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json"]
