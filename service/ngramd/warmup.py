@@ -33,7 +33,7 @@ def compile_kernels() -> None:
 
 def _ask_everything(model: Model) -> None:
     model.score(_SENTENCES, oov_penalty=1.0, detail=True)
-    model.perplexity(_SENTENCES)
+    model.perplexity(_SENTENCES, adapt=True)
     model.probability([("owls", "hunt")])
     model.next("owls")
     mix([(model, 1)]).generate()

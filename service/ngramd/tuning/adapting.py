@@ -11,11 +11,11 @@ import numpy as np
 from ngramd.arguments import check_batch
 from ngramd.errors import InvalidInput
 from ngramd.jit import Floats
-from ngramd.query.adapting.adapter import cache_tokens
 from ngramd.query.adapting.caches import Caches
 from ngramd.query.adapting.mixing import Tokens
 from ngramd.query.adapting.new_words import unknown_keys
 from ngramd.query.adapting.settings import DEFAULTS, Settings, make_tables
+from ngramd.query.adapting.tokens import cache_tokens
 from ngramd.query.documents import sentences_of
 from ngramd.query.scorer import ModelScorer, Scorer, refuse_unnormalized
 from ngramd.query.token_scores import score_in_pieces
@@ -106,7 +106,9 @@ def _stretches(scorer: Scorer, documents: Iterable[Document], prose: bool) -> It
         opens = True
         for batch in batches(document, length_hint):
             for scored in score_in_pieces(scorer, batch, None, None, 0.0, "documents"):
-                tokens = cache_tokens(scorer, scored, unknown_keys(scorer, scored.framed))
+                tokens = cache_tokens(
+                    scorer.vocabulary, scored, unknown_keys(scorer, scored.framed)
+                )
                 if len(tokens.words):
                     tokens.opens_document[0], opens = opens, False
                     yield tokens

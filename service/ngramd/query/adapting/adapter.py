@@ -11,13 +11,14 @@ from ngramd.errors import InvalidInput
 from ngramd.jit import Integers
 from ngramd.pacing import reserve
 from ngramd.query.adapting.caches import Caches
-from ngramd.query.adapting.mixing import Tables, Tokens
+from ngramd.query.adapting.mixing import Tables
 from ngramd.query.adapting.new_words import Passage, unknown_keys
 from ngramd.query.adapting.rows import CACHES, COUNTS, LINK, MAX_ROWS
 from ngramd.query.adapting.settings import DEFAULT_TABLES, make_tables
+from ngramd.query.adapting.tokens import cache_tokens, with_adapted
 from ngramd.query.documents import sentences_of
 from ngramd.query.scorer import ModelScorer, Scorer, refuse_unnormalized
-from ngramd.query.token_scores import LEARNT, Scored, score_in_pieces
+from ngramd.query.token_scores import Scored, score_in_pieces
 from ngramd.text.batches import batches
 from ngramd.text.tokenizer import Sentence
 
@@ -46,18 +47,12 @@ class Adapter:
         `documents` numbers each sentence's document from 0. Without it, there is only one.
         """
         framed, vocabulary = scored.framed, self.scorer.vocabulary
-        tokens = cache_tokens(self.scorer, scored, unknown_keys(self.scorer, framed))
-        predicted = np.flatnonzero(framed.ids != vocabulary.bos)
+        tokens = cache_tokens(vocabulary, scored, unknown_keys(self.scorer, framed))
         if documents is not None and len(tokens.words):
-            owners = documents.repeat(np.diff(framed.ends, prepend=0))[predicted]
+            owners = documents.repeat(np.diff(framed.ends, prepend=0))[framed.ids != vocabulary.bos]
             tokens.opens_document[:] = np.diff(owners, prepend=self.document)
             self.document = owners[-1]
-        probabilities, ids = scored.probabilities.copy(), framed.ids.copy()
-        probabilities[predicted], learnt = self.caches.read(tokens)
-        ids[predicted[learnt]] = LEARNT
-        still_unknown = framed.unknown[ids[framed.ids == vocabulary.unk] != LEARNT]
-        adapted = framed._replace(ids=ids, unknown=still_unknown)
-        return scored._replace(framed=adapted, probabilities=probabilities, unadapted=framed)
+        return with_adapted(vocabulary, scored, *self.caches.read(tokens))
 
     def read(
         self,
@@ -70,7 +65,7 @@ class Adapter:
         for batch in batches(sentences, operator.length_hint):
             for scored in score_in_pieces(self.scorer, batch, bos, eos, 0.0, field):
                 keys = unknown_keys(self.scorer, scored.framed)
-                self.caches.read(cache_tokens(self.scorer, scored, keys))
+                self.caches.read(cache_tokens(self.scorer.vocabulary, scored, keys))
                 if (scored.framed.ids != self.scorer.vocabulary.bos).any():
                     self.passages.append(Passage(batch, scored.framed, keys))
                     self._forget_old_passages()
@@ -87,20 +82,6 @@ class Adapter:
 def adapter_for(scorer: Scorer, adapt: bool, history: str | None) -> Adapter | None:
     """Any history implies `adapt`, even an empty one."""
     return Adapter(scorer, history) if adapt or history is not None else None
-
-
-def cache_tokens(scorer: Scorer, scored: Scored, keys: Integers) -> Tokens:
-    """What the caches read of some scores, given their `unknown_keys`. It opens no document."""
-    ids = scored.framed.ids
-    words, predicted = ids.astype(np.int64), np.flatnonzero(ids != scorer.vocabulary.bos)
-    words[ids == scorer.vocabulary.unk] = keys
-    words = words[predicted]
-    return Tokens(
-        words=words,
-        static=scored.probabilities[predicted],
-        lengths=scored.lengths[predicted],
-        opens_document=np.zeros(len(words), np.bool_),
-    )
 
 
 def _tables(scorer: Scorer) -> Tables:
