@@ -39,7 +39,7 @@ def load_model(name: str) -> Model:
 def ngramd_marks(model: Model, texts: list[str]) -> list[list[Mark]]:
     return [
         [Mark(e.start, e.end, e.suggestions[0].text, e.suggestions[0].probability) for e in r.edits]
-        + [Mark(word.start, word.end, None) for word in getattr(r, "unknown", [])]
+        + [Mark(word.start, word.end, None) for word in r.unknown]
         for r in model.correct(texts)
     ]
 

@@ -1,195 +1,202 @@
-"""Fit the corrector's weights to errors put into clean text.
+"""Fit the corrector's weights, and write them to its weights.tsv.
 
-    python -m benchmarks.fitting.fit_weights --lists toefl-spell.tsv wikipedia-common.tsv \
-        --on MODEL TEXT --on MODEL TEXT ...
+    python -m benchmarks.fitting.fit_weights SPELLING_FOLDER --markdown PATH... \\
+        --on MODEL TEXT ... --english MODEL... --german MODEL
 
-MODEL is a model file, or `starter`, and TEXT has sentences that it was not trained on, one a line.
-A third of the listed misspellings go into the text, and edit costs are learnt from the others.
-The weights are those under which the right readings are likeliest, each among its right
-neighbours. The search for candidates uses the old weights, so run it again after a large change.
+Each reading is judged among its right neighbours. There are three rounds, and only the tuning half
+of any set is read.
+
+1. Most are fitted to errors put into clean text: each TEXT, which has sentences that its MODEL was
+   not trained on, and the Markdown. A third of the listed misspellings go into the text, and edit
+   costs are learnt from the others.
+2. Made-up errors do not show how often people write one real word for another. The
+   weights that bear on that are chosen to fix the most real errors and break the fewest words.
+3. Those for a model with a dictionary of its own are fitted to the German errors.
+
+Far-fetched readings are dropped by the old weights, so run it again after a large change.
 """
 
 import argparse
-import dataclasses
-import math
+import itertools
 import random
-from collections import defaultdict
-from collections.abc import Iterator
+import re
+from importlib import resources
 from pathlib import Path
-from typing import NamedTuple
+from unittest import mock
 
 import numpy as np
 
-import ngramd
+from benchmarks.accuracy.checkers import load_model
+from benchmarks.accuracy.edited_markdown import read_markdown
+from benchmarks.accuracy.spelling import read_set
+from benchmarks.accuracy.web_documents import Document, Error, read_documents
+from benchmarks.fitting.decisions import NAMES, Decisions, decisions_in, together
 from benchmarks.fitting.learn_edit_costs import learn, read_pairs
-from benchmarks.fitting.made_up_errors import Errors, Writer
-from ngramd.jit import Flags, Floats, Integers
-from ngramd.query.lattice import log10_unknown, nonzero_probabilities
-from ngramd.query.scorer import Scorer
-from ngramd.spelling.decoding import features
-from ngramd.spelling.decoding.alternatives import find_candidates, list_alternatives
-from ngramd.spelling.decoding.forms import identify_forms
-from ngramd.spelling.decoding.screening import find_joins
-from ngramd.spelling.document.pieces import cut_pieces, find_sentences
+from benchmarks.fitting.made_up_errors import Writer
+from benchmarks.fitting.optimisers import most_likely, most_useful
+from ngramd.jit import Floats
+from ngramd.spelling.decoding.weights import in_order, weights
 from ngramd.spelling.error_model.edit_costs import make_error_model
-from ngramd.spelling.index.building import Index, build_index
-from ngramd.spelling.languages import english
-from ngramd.spelling.languages.profile import Features, Profile
-from ngramd.spelling.lexicon.new_words import log10_new_word_rate
-from ngramd.starter import starter_path
-from ngramd.store.word_table import ABSENT
+from ngramd.spelling.languages.english import ENGLISH
+from ngramd.spelling.languages.profiles import ANY_LANGUAGE
 
-HEADER = """\
-# A feature, and its weight in log10. Made by benchmarks/fitting/fit_weights.py, from clean text
-# and the lists of misspellings that english_edit_costs.tsv credits."""
+SET = {"to_glossary": 1.5, "to_right_variant": 3.0, "recurs": 3.0}
+SET |= {
+    "to_term_ending": -3.0,
+    "numeral": 1.3,
+    "loses_apostrophe": -3.0,
+    "split_refused": 1.5,
+    "loses_prefix": -1.5,
+}
+# The weights of the second round, and where it starts.
+CHOSEN = {
+    "model": 0.45,
+    "pairs": 0.2,
+    "familiar": 0.0,
+    "familiar_and_short": 0.5,
+    "very_common": -0.3,
+    "familiar_letter_cost": 0.2,
+    "suspected_word": -0.1,
+    "homophone": 0.5,
+    "contraction": 1.4,
+    "joins_words": -0.5,
+    "cache": 0.2,
+    "nonword": -0.5,
+    "care_word": 1.0,
+    "care_nonword": 3.0,
+}
+OWN_DICTIONARY = [name for name in NAMES if re.search("(^|_)(own|noun)_", name)]
+MADE_UP = [name for name in NAMES if name not in [*SET, *CHOSEN, *OWN_DICTIONARY]]
+SECTIONS = {
+    "Fitted to clean text, and the misspellings that english_edit_costs.tsv credits.": MADE_UP,
+    "Chosen on the tuning halves of jfleg, holbrook, web documents and Markdown.": CHOSEN,
+    "Chosen on the tuning half of Falko-MERLIN's German errors (CC BY-SA 4.0).": OWN_DICTIONARY,
+    "Round numbers.": SET,
+}
+HEADER = "# A feature, and its weight in log10. Made by benchmarks/fitting/fit_weights.py."
 
-NAMES = list(english.ENGLISH.weights)
-NEIGHBOURS = 3
-LN10 = math.log(10)
-
-
-class Choices(NamedTuple):
-    """A row for each reading. The readings of one choice are together, and one is right."""
-
-    features: Floats
-    right: Flags
-    sizes: Integers
-
-
-def matrix(named: Features) -> Floats:
-    rows = np.zeros((len(next(iter(named.values()))), len(NAMES)), np.float32)
-    for name, values in named.items():
-        rows[:, NAMES.index(name)] = values
-    return rows
-
-
-def choices_in(
-    scorer: Scorer, index: Index, profile: Profile, written: list[tuple[str, Errors]]
-) -> Choices:
-    """What the corrector has to decide in some texts whose errors are known."""
-    texts = [text for text, _ in written]
-    sentences = list(find_sentences(texts, scorer.tokenizer.splitter))
-    pieces = cut_pieces(texts, sentences)
-    forms = identify_forms(scorer, profile, index, pieces.forms, ())
-    pieces = pieces.only(forms.ids[pieces.form] != ABSENT)
-    found = find_candidates(profile, index, forms)
-    alternatives = list_alternatives(scorer, index, forms, found)
-    seconds, joined = find_joins(index, pieces, forms)
-
-    keeping = matrix(features.of_keeping(index, forms, found))
-    new = forms.open & (forms.ranks == ABSENT)
-    novel = new * (log10_new_word_rate(index.lexicon) - log10_unknown(scorer))
-    keeping += matrix({"model": novel, "pairs": novel})
-    telling = features.case_is_telling(pieces, forms)[:, None]
-    keeping = keeping[pieces.form] + telling * matrix(features.of_case(index, forms))[pieces.form]
-    changing = matrix(features.of_changing(index, forms, alternatives))
-    joining = matrix(features.of_joining(index, joined))
-
-    words, changes = scorer.vocabulary.words(), defaultdict(list)
-    tokens = np.split(alternatives.tokens, alternatives.lengths.cumsum())
-    for form, row, ids in zip(alternatives.forms.tolist(), changing, tokens, strict=False):
-        changes[form].append((row, ids.tolist(), " ".join(words[word] for word in ids)))
-    errors = [
-        written[sentences[sentence].text][1].get(start, ("", ""))
-        for sentence, start in zip(pieces.sentence.tolist(), pieces.start.tolist(), strict=True)
-    ]
-    typed = forms.ids[pieces.form].tolist()
-    meant = [
-        next((ids for _, ids, text in changes[form] if text == right), [word])
-        for form, word, (_, right) in zip(pieces.form.tolist(), typed, errors, strict=True)
-    ]
-
-    def decisions() -> Iterator[tuple[int, int, list[tuple[Floats, list[int], bool]]]]:
-        """The first and last piece of each, and its readings' features, tokens and rightness."""
-        for piece, form in enumerate(pieces.form.tolist()):
-            right = errors[piece][1]
-            if " " not in errors[piece][0] + errors[piece - 1][0]:
-                others = [(row, ids, text == right) for row, ids, text in changes[form]]
-                yield piece, piece, [(keeping[piece], [typed[piece]], not right), *others]
-        for row, piece, word in zip(joining, seconds, index.lexicon.ids[joined], strict=True):
-            clean = not errors[piece - 1][1] + errors[piece][1]
-            apart = keeping[piece - 1] + keeping[piece], typed[piece - 1 : piece + 1], clean
-            yield piece - 1, piece, [apart, (row, [word], errors[piece - 1][1] == words[word])]
-
-    bounds = np.searchsorted(pieces.sentence, [pieces.sentence, pieces.sentence + 1]).tolist()
-    rows, rights, sizes, windows = [], [], [], []
-    for start, last, readings in decisions():
-        if len(readings) > 1 and sum(right for _, _, right in readings) == 1:
-            before = [[scorer.vocabulary.bos], *meant[bounds[0][start] : start]][-NEIGHBOURS:]
-            after = meant[last + 1 : bounds[1][last]][:NEIGHBOURS]
-            sizes.append(len(readings))
-            for row, ids, right in readings:
-                rows.append(row)
-                rights.append(right)
-                windows.append([word for part in (*before, ids, *after) for word in part])
-    return Choices(np.array(rows) + language(scorer, windows), np.array(rights), np.array(sizes))
+# A word that is rightly kept by this much, in log10, teaches nothing.
+FOREGONE = 3.0
+# For each set, what it gains to fix an error, and what it loses to change a right word.
+STAKES = {
+    "jfleg": (6, 2),
+    "holbrook": (1, 1.5),
+    "web": (2.5, 0.4),
+    "markdown": (0, 1),
+    "paragraphs": (0, 0.8),
+    "german": (2, 0.3),
+}
 
 
-def language(scorer: Scorer, windows: list[list[int]]) -> Floats:
-    """The language model's features of each run of tokens."""
-    ids = np.array([word for window in windows for word in window], np.int32)
-    history = np.array([place for window in windows for place in range(len(window))], np.uint8)
-    starts, totals = np.flatnonzero(history == 0), {}
-    for name, known in ("model", history), ("pairs", np.minimum(history, 1)):
-        probabilities, _ = nonzero_probabilities(scorer, ids, known)
-        totals[name] = np.add.reduceat(np.log10(probabilities), starts)
-    return matrix(totals)
+def open_decisions(model: str, documents: list[Document]) -> Decisions:
+    """All but the foregone ones."""
+    values, parts = current(), []
+    for part in decisions_in(load_model(model).scorer, documents):
+        if len(part.sizes):
+            scores, starts = part.features @ values, part.sizes.cumsum() - part.sizes
+            kept, scores[starts] = scores[starts], -np.inf
+            foregone = part.right[starts] & (kept - np.maximum.reduceat(scores, starts) > FOREGONE)
+            parts.append(part.only(~foregone))
+    return together(parts)
 
 
-def fit(choices: Choices) -> Floats:
-    """Conditional logistic regression by Newton's method, from zero, with a weak ridge."""
-    starts = choices.sizes.cumsum() - choices.sizes
-    rows = choices.features - choices.features[starts].repeat(choices.sizes, axis=0)
-
-    def probabilities(values: Floats) -> Floats:
-        scores = rows @ values
-        odds = 10 ** (scores - np.maximum.reduceat(scores, starts).repeat(choices.sizes))
-        return odds / np.add.reduceat(odds, starts).repeat(choices.sizes)
-
-    def loss(values: Floats) -> float:
-        return values @ values / 2 - np.log(probabilities(values)[choices.right] + 1e-300).sum()
-
-    values, step = np.zeros(rows.shape[1]), np.ones(rows.shape[1])
-    while np.abs(step).max() > 1e-3:
-        chances = probabilities(values)
-        weighted = rows * chances[:, None]
-        means = np.add.reduceat(weighted, starts)
-        curvature = LN10**2 * (weighted.T @ rows - means.T @ means) + np.eye(len(values))
-        step = np.linalg.solve(curvature, LN10 * (choices.right - chances) @ rows - values)
-        while loss(values + step) > loss(values):
-            step /= 2
-        values += step
-    return values
-
-
-def all_choices(lists: list[Path], trials: list[tuple[str, str]]) -> Choices:
-    pairs = [pair for path in lists for pair in read_pairs(path)]
+def made_up(
+    folder: Path, trials: list[list[str]], models: list[str], markdown: list[str]
+) -> Decisions:
+    pairs = [pair for path in sorted(folder.glob("*.tsv")) for pair in read_pairs(path)]
     distinct = sorted(set(pairs))
     held_out = set(random.Random(0).sample(distinct, len(distinct) // 3))
-    profile = dataclasses.replace(english.ENGLISH)
-    vars(profile)["errors"] = make_error_model(learn(set(pairs) - held_out), profile.weights)
-    parts, indexes = [], {}
-    for seed, (model, text) in enumerate(trials):
-        scorer = ngramd.load(starter_path() if model == "starter" else model).scorer
-        lines = Path(text).read_text(encoding="utf-8").replace("’", "'").splitlines()
-        written = list(Writer([pair for pair in pairs if pair in held_out], seed).write(lines))
-        if model not in indexes:
-            indexes[model] = build_index(scorer, profile)
-        parts.append(choices_in(scorer, indexes[model], profile, written))
-    return Choices(*map(np.concatenate, zip(*parts, strict=True)))
+    used = [pair for pair in pairs if pair in held_out]
+    for model in {*models, *(model for model, _ in trials)}:
+        load_model(model)  # Its index is shared, so it must be built with the real edit costs.
+    errors, parts = {"errors": make_error_model(learn(set(pairs) - held_out))}, []
+    with mock.patch.dict(vars(ENGLISH), errors), mock.patch.dict(vars(ANY_LANGUAGE), errors):
+        for seed, (model, text) in enumerate(trials):
+            lines = Path(text).read_text("utf-8").replace("’", "'").splitlines()
+            parts.append(open_decisions(model, list(Writer(used, seed).write(lines))))
+            # Each sentence has an error, so its others say nothing of its writer's care.
+            parts[-1].features[:, [NAMES.index("care_word"), NAMES.index("care_nonword")]] = 0
+        for seed, model in enumerate(models):
+            parts.append(open_decisions(model, list(map(Writer(used, seed).retype, markdown))))
+    return together(parts)
+
+
+def aligned_documents(folder: Path) -> list[Document]:
+    documents = []
+    for wrong, right in zip(*read_set(folder, "tuning"), strict=True):
+        pairs = zip(re.finditer(r"\S+", wrong), right.split(), strict=True)
+        errors = [
+            Error(*typed.span(), meant)
+            for typed, meant in pairs
+            if typed[0].lower() != meant.lower()
+        ]
+        documents.append(Document(wrong, errors))
+    return documents
+
+
+def real(folder: Path, markdown: list[str]) -> dict[str, list[Document]]:
+    prose = (re.sub(r"(?s)```.*?```", "", text) for text in markdown)
+    paragraphs = [
+        each for text in prose for each in re.split(r"\n\s*\n", text) if each[:1].isupper()
+    ]
+    return {
+        "jfleg": aligned_documents(folder / "jfleg"),
+        "holbrook": aligned_documents(folder / "holbrook"),
+        "web": read_documents(folder / "web-documents.jsonl", "tuning"),
+        "markdown": [Document(text, []) for text in markdown],
+        "paragraphs": [Document(text, []) for text in paragraphs],
+    }
+
+
+def choose(models: list[str], sets: dict[str, list[Document]], names: list[str]) -> None:
+    parts, gains = [], []
+    for model, (name, documents) in itertools.product(models, sets.items()):
+        parts.append(part := open_decisions(model, documents))
+        fixing, breaking = STAKES[name]
+        was_right = part.right[part.sizes.cumsum() - part.sizes].repeat(part.sizes)
+        gains.append(np.where(was_right, -breaking * ~part.right, fixing * part.right))
+    use(most_useful(together(parts), np.concatenate(gains), current(), columns(names)))
+
+
+def current() -> Floats:
+    return np.array([weights()[name] for name in NAMES])
+
+
+def columns(names: list[str]) -> list[int]:
+    return [NAMES.index(name) for name in names]
+
+
+def use(values: Floats, **changes: float) -> None:
+    weights().update(zip(NAMES, values.round(2).tolist(), strict=True), **changes)
+    in_order.cache_clear()
+
+
+def write_table(values: dict[str, float]) -> None:
+    lines = [HEADER]
+    for title, names in SECTIONS.items():
+        lines += [f"# {title}", *(f"{name}\t{values[name]:.2f}" for name in names)]
+    table = resources.files("ngramd.spelling.languages") / "weights.tsv"
+    Path(str(table)).write_text("\n".join([*lines, ""]))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Fit the corrector's weights.")
-    parser.add_argument("--lists", nargs="+", type=Path, required=True)
+    parser.add_argument("folder", type=Path, help="with the lists and sets of misspellings")
+    parser.add_argument("--markdown", nargs="+", type=Path, required=True)
     parser.add_argument("--on", nargs=2, action="append", metavar=("MODEL", "TEXT"), required=True)
-    arguments = parser.parse_args()
-    # The chosen weights are fitted too, so that they do not sway the others, and then dropped.
-    fitted = zip(NAMES, fit(all_choices(arguments.lists, arguments.on)), strict=True)
-    table = Path(english.__file__).with_name("weights.tsv")
-    chosen = "".join(table.read_text().partition("# Lists of misspellings")[1:])
-    rows = [f"{name}\t{value:.2f}" for name, value in fitted if f"\n{name}\t" not in chosen]
-    table.write_text("\n".join([HEADER, *rows, chosen]))
+    parser.add_argument("--english", nargs="+", metavar="MODEL", required=True)
+    parser.add_argument("--german", metavar="MODEL", required=True)
+    given = parser.parse_args()
+    markdown = read_markdown(given.markdown, "tuning")
+    english = made_up(given.folder, given.on, given.english, markdown)
+    # The chosen weights are free in the first round too, so that they do not sway the others.
+    use(most_likely(english, current(), columns([*MADE_UP, *CHOSEN])), **SET, **CHOSEN)
+    choose(given.english, real(given.folder, markdown), list(CHOSEN))
+    german = aligned_documents(given.folder / "german")
+    use(current(), **dict.fromkeys(OWN_DICTIONARY, 0))
+    for _ in range(2):
+        choose([given.german], {"german": german}, OWN_DICTIONARY)
+    write_table(weights())
 
 
 if __name__ == "__main__":

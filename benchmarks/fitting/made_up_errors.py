@@ -6,6 +6,7 @@ import string
 from collections import defaultdict
 from collections.abc import Iterator
 
+from benchmarks.accuracy.web_documents import Document, Error
 from benchmarks.fitting.learn_edit_costs import Step, edits_in
 from ngramd.spelling.error_model.edit_costs import LONGEST_PIECE, WORD_EDGE
 
@@ -16,9 +17,6 @@ NEW_MISSPELLINGS, SLIPS, SPACES = 0.003, 0.003, 0.001
 APOSTROPHES, LOWER_CASE = 0.05, 0.15
 
 _WORD = re.compile(r"(?<![^\s\"(])[A-Za-z][a-z]*(?:'[a-z]+)?(?=[.,;:!?\")]*(?:\s|$))")
-
-# What was typed and what was meant, by where each error starts in the typed sentence.
-Errors = dict[int, Step]
 
 
 class Writer:
@@ -31,7 +29,7 @@ class Writer:
             for piece, written in edits_in(meant, typed):
                 self.edits[piece].append(written)
 
-    def write(self, sentences: list[str]) -> Iterator[tuple[str, Errors]]:
+    def write(self, sentences: list[str]) -> Iterator[Document]:
         """For each pair, one of the sentences that have its word."""
         places = defaultdict(list)
         for sentence in sentences:
@@ -40,33 +38,37 @@ class Writer:
         for typed, meant in self.pairs:
             if meant in places:
                 text, errors = self._type(*self.random.choice(places[meant]), typed)
-                yield text.lower() if self.random.random() < LOWER_CASE else text, errors
+                yield Document(text.lower() if self.random.random() < LOWER_CASE else text, errors)
 
-    def _type(self, sentence: str, place: int, misspelling: str) -> tuple[str, Errors]:
-        text, done, errors = "", 0, {}
+    def retype(self, text: str) -> Document:
+        """A whole document, by a writer who makes from a tenth to three times the usual errors."""
+        return self._type(text, -1, "", 10 ** self.random.uniform(-1, 0.5))
+
+    def _type(self, sentence: str, place: int, misspelling: str, rate: float = 1) -> Document:
+        text, done, errors = "", 0, []
         for word in _WORD.finditer(sentence):
             meant = typed = word[0].lower()
             following = _WORD.match(sentence, word.end() + 1)
             if word.start() == place:
                 typed = misspelling
-            elif self.random.random() < NEW_MISSPELLINGS * (len(meant) - 3):
+            elif self.random.random() < rate * NEW_MISSPELLINGS * (len(meant) - 3):
                 typed = self._misspell(meant)
             elif "'" in meant and self.random.random() < APOSTROPHES:
                 typed = meant.replace("'", "")
-            elif self.random.random() < SLIPS:
+            elif self.random.random() < rate * SLIPS:
                 typed = self._slip(meant)
-            elif self.random.random() < SPACES and following:
+            elif self.random.random() < rate * SPACES and following:
                 meant = sentence[word.start() : following.end()].lower()
                 typed = meant.replace(" ", "")
-            elif self.random.random() < SPACES and len(meant) > 1:
+            elif self.random.random() < rate * SPACES and len(meant) > 1:
                 cut = self.random.randrange(1, len(meant))
                 typed = f"{meant[:cut]} {meant[cut:]}"
             if typed not in ("", meant) and word.start() >= done:
                 text += sentence[done : word.start()]
-                errors[len(text)] = typed, meant
+                errors.append(Error(len(text), len(text) + len(typed), meant))
                 text += typed.capitalize() if word[0].istitle() else typed
                 done = word.start() + len(meant)
-        return text + sentence[done:], errors
+        return Document(text + sentence[done:], errors)
 
     def _misspell(self, word: str) -> str:
         """The word with an edit that a listed misspelling has among the same letters."""

@@ -128,6 +128,11 @@ MIN_CONFIDENCE = Number(
     "min_confidence", 0.3, "The least probability for which an edit is made.", least=0, most=1
 )
 IGNORE = Argument("ignore", (), "Words to leave alone.")
+GLOSSARY = Argument("glossary", (), "Words and phrases that are right, and may be suggested.")
+TYPING = Argument("typing", False, "The last word may be unfinished.")
+REGION = Choice(
+    "region", None, "For English, whose spellings alone are right.", choices=("US", "GB")
+)
 OFFSETS = Choice(
     "offsets", "codepoints", "What `start` and `end` count.", choices=("codepoints", "utf16")
 )

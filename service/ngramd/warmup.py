@@ -4,7 +4,8 @@ import tempfile
 from pathlib import Path
 
 from ngramd.model import Model, import_arpa, mix, train
-from ngramd.spelling.index.building import build_index
+from ngramd.spelling.index.model_index import Dictionaries, index_model
+from ngramd.spelling.languages.profiles import ANY_LANGUAGE
 from ngramd.text.json_rows import json_rows
 
 _SENTENCES = ["Owls hunt mice.", "Cats hunt birds."]
@@ -39,9 +40,10 @@ def _ask_everything(model: Model) -> None:
     mix([(model, 1)]).generate()
     model.next("owls", prefix="hnu", fuzzy=True, history="Voles dig.")
     model.rank([{"left": "owls", "candidates": ["hunt", "hnut"]}])
-    model.correct(["Owls hnut mice."])
+    model.correct(["Owls hnut mi"], glossary=["voles"], typing=True)
     model.segment(["owlshunt"])
-    build_index(model.scorer)  # which the calls above skip once the index is in the cache folder
+    # The calls above skip this once the index is in the cache folder.
+    index_model(model.scorer, ANY_LANGUAGE, Dictionaries([], complete=False, own=None))
     mix([(model, 0.5), (model, 0.5)]).next("owls", k=None)
 
 

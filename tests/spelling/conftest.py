@@ -1,6 +1,7 @@
 import pytest
 
 import ngramd
+from ngramd.starter import starter_path
 
 SENTENCES = [
     "Well, the garden is open!",
@@ -33,6 +34,11 @@ def corpus():
 @pytest.fixture(scope="session")
 def model(corpus):
     return ngramd.train(corpus, order=3)
+
+
+@pytest.fixture(scope="session")
+def starter():
+    return ngramd.load(starter_path())
 
 
 @pytest.fixture(scope="session")

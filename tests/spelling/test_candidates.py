@@ -6,26 +6,21 @@ import numba
 import numpy as np
 import pytest
 
-import ngramd
 from benchmarks.fitting.learn_edit_costs import DISCOUNT, EXTRA_OCCURRENCES, learn
-from ngramd.spelling.candidates.search import Typed, search
+from ngramd.spelling.dictionary.regions import regional_twins
 from ngramd.spelling.error_model.distance import MASKS, count_edits, mark_letters
-from ngramd.spelling.error_model.sounds import sounds_of
-from ngramd.spelling.index.building import build_index
-from ngramd.spelling.languages.english import ENGLISH, regional_twins
+from ngramd.spelling.index.word_index import index_list
+from ngramd.spelling.languages.english import ENGLISH
 from ngramd.spelling.lexicon.letters import spell
 
 
 def costs_for(vocabulary, typed_words):
-    """For each typed word, the cost of each candidate."""
-    scorer = ngramd.train([vocabulary], order=1).scorer
-    index, spellings, count = build_index(scorer), spell(typed_words), len(typed_words)
-    typed = Typed(spellings, sounds_of(spellings, ENGLISH.pronunciation), np.full(count, -99.0))
-    found = search(index.lexicon, index.candidates, ENGLISH.errors, typed)
-    costs = index.lexicon.log10_prior[found["rank"]] - found["score"]
+    """For each typed word, the cost of each candidate. Every word here has the same prior."""
+    index = index_list(ENGLISH, {word: word for word in vocabulary}, log10_frequency=0)
+    found = index.search(ENGLISH, typed_words, np.full(len(typed_words), -99.0))
     return [
-        {scorer.vocabulary.word(word): cost for word, cost in zip(*row, strict=True) if cost < 99}
-        for row in zip(index.lexicon.ids[found["rank"]], costs, strict=True)
+        {index.spelling(each["rank"]): -each["score"] for each in row if each["score"] > -99}
+        for row in found
     ]
 
 
@@ -92,7 +87,9 @@ def test_regional_twins():
     pairs = {"colourful": "colorful", "organised": "organized", "centres": "centers"}
     pairs |= {"travelling": "traveling", "defence": "defense", "analyse": "analyze"}
     errors = ["advertize", "surprize", "exercize", "doctour", "controling", "promize"]
-    expected = pairs | {american: british for british, american in pairs.items()}
+    expected = {british: (american, 1) for british, american in pairs.items()}
+    expected |= {american: (british, -1) for british, american in pairs.items()}
+    expected |= {"programme": ("program", 1), "program": ("programme", 0)}
     assert regional_twins([*expected, *errors]) == expected
 
 

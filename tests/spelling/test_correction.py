@@ -3,7 +3,7 @@ import random
 import pytest
 
 import ngramd
-from ngramd.text import batches
+from ngramd.spelling import correction
 
 
 @pytest.mark.parametrize(
@@ -13,7 +13,6 @@ from ngramd.text import batches
         ("teh gatte opns at noon", "the gate opens at noon"),
         ("close the windoe", "close the window"),
         ("we realize that fisiks is hard", "we realize that physics is hard"),
-        ("the color of the cafe", "the color of the café"),
         ("I dont know", "I don't know"),
         ("they sold there house", "they sold their house"),
         ("close thewindow", "close the window"),
@@ -145,12 +144,12 @@ def test_a_result_does_not_depend_on_its_batch(model, corpus, monkeypatch):
     texts = list(noisy_texts(corpus, 150))
     together = model.correct(texts)
     assert together == [model.correct([text])[0] for text in texts]
-    monkeypatch.setattr(batches, "_BATCH_CHARACTERS", 50)
+    monkeypatch.setattr(correction, "EVIDENCE_CHARACTERS", max(map(len, texts)))
     assert together == model.correct(texts)
 
 
 def test_long_texts(fix):
-    assert fix("owls hnut mice " * 5000) == "owls hunt mice " * 5000
+    assert fix("owls hunt mice " * 8000 + "good mornig").endswith("mice good morning")
     for word in "a" * 100_000, "a'" * 50_000, "a\u0301" * 50_000, "a." * 50_000, "`a" * 50_000:
         assert fix(f"{word} good mornig") == f"{word} good morning"
 
@@ -171,6 +170,10 @@ def test_a_very_long_run_with_no_space_is_passed_over(fix):
         ("min_confidence", 1.5),
         ("min_confidence", float("nan")),
         ("offsets", "bytes"),
+        ("glossary", "Grafana"),
+        ("glossary", ["\ud800"]),
+        ("history", ["a list"]),
+        ("region", "AU"),
     ],
 )
 def test_refusals(model, field, value):

@@ -13,7 +13,7 @@ def folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def path(corpus, tmp_path):
-    ngramd.train(corpus, order=2, output=tmp_path / "model.ngram")
+    ngramd.train(corpus, order=2, language="mul", output=tmp_path / "model.ngram")
     return tmp_path / "model.ngram"
 
 
@@ -27,11 +27,19 @@ def test_workers_share_one_index_whatever_their_smoothing(folder, path):
         assert len(set(pool.map(prepare, ["mle", "katz", "laplace", None]))) == 1
 
 
-def test_mixtures_of_the_same_models_share_one_index(folder, path):
-    one, other = ngramd.load(path), ngramd.train(["voles burrow"], order=2)
-    for parts in [(one, 0.9), (other, 0.1)], [(other, 0.5), (one, 0.25), (one, 0.25)]:
-        assert ngramd.mix(parts).correct(["voles burow"])[0].text == "voles burrow"
-    assert len(list(folder.glob("*/spelling.index"))) == 1
+def test_a_mixture_has_no_index_of_its_own(folder, path):
+    models = [
+        ngramd.load(path),
+        *(ngramd.train([text], order=2) for text in ("voles burrow", "bats")),
+    ]
+    for model in models:
+        model.prepare_spelling()
+    before = set(folder.glob("*/*.index"))
+    for parts in [models[:2], models[1:], models[::-1]]:
+        mixture = ngramd.mix([(part, 1 / len(parts)) for part in parts])
+        assert mixture.correct(["voles burow"], glossary=["Zorblax"])[0].text == "voles burrow"
+        assert mixture.segment(["volesburrow"])[0].words == ["voles", "burrow"]
+    assert set(folder.glob("*/*.index")) == before
 
 
 def test_a_damaged_index_is_replaced(folder, path):

@@ -15,6 +15,7 @@ from ngramd.spelling.segmentation import LONGEST_TEXT
         ("owlshuntzebrasatnoon", ["owls", "hunt", "zebras", "at", "noon"]),
         ("greatjob👩\u200d🚀", ["great", "job", "👩\u200d🚀"]),
         (" the gar\nden ", ["the", "gar", "den"]),
+        ("mail3.99atnoon", ["mail", "3.99", "at", "noon"]),
         ("", []),
     ],
 )
@@ -26,6 +27,24 @@ def test_the_probability_is_that_of_the_words(model):
     results = model.segment(["Closethewindow.", ""])
     expected = model.score(["close the window .", ""]).log10_probability
     assert [result.log10_probability for result in results] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("smoothing", ["lidstone", "laplace", "good_turing", "stupid_backoff"])
+def test_the_best_split_is_the_one_that_score_prefers(smoothing):
+    generator = random.Random(2)
+    words = ["a", "b", "ab", "ba"]
+    corpus = [generator.choices(words, k=4) for _ in range(12)]
+    model = ngramd.train(corpus, order=3, tokenizer="whitespace").using(smoothing)
+
+    def splits(text):
+        rests = [(word, text.removeprefix(word)) for word in words if text.startswith(word)]
+        return [[word, *more] for word, rest in rests for more in splits(rest)] if text else [[]]
+
+    texts = ["".join(generator.choices("ab", k=5)) for _ in range(30)]
+    for text, result in zip(texts, model.segment(texts), strict=True):
+        if set(result.words) <= set(words):
+            found, *others = model.score([result.words, *splits(text)], eos=False).log10_probability
+            assert found == pytest.approx(max(others))
 
 
 def test_context_beats_the_longest_match():

@@ -8,11 +8,6 @@ from ngramd.text.explicit import is_explicit
 from tests.corpora import COUNT_METHODS, PROBABILITY_METHODS
 
 
-@pytest.fixture(scope="module")
-def starter():
-    return ngramd.load(starter_path())
-
-
 def offers(model, context, k=3, **options):
     return [offer.display for offer in model.next(context, k, **options).words]
 

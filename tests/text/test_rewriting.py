@@ -38,6 +38,14 @@ def test_prose_is_rewritten_by_paragraph(tmp_path):
     assert seen == ["one\r\ntwo", "three\n"]
 
 
+def test_markdown_is_rewritten_as_one_text(tmp_path):
+    seen, content = [], "teh first\r\n\r\n```\r\ncode\r\n```\r\nlast"
+    assert rewritten(tmp_path, content.encode(), Reading(), seen).startswith(
+        b"the first\r\n\r\n```"
+    )
+    assert seen == [content]
+
+
 def test_only_the_named_field_of_a_record_changes(tmp_path):
     record = b'{"id": 123456789012345678901234, "a":"teh", "text" : "teh \\"\\u00f6\\""}\r\n'
     result = rewritten(tmp_path, record, Reading(jsonl="text"))

@@ -15,13 +15,13 @@ from ngramd.query.perplexity import Perplexity, perplexity, running_perplexities
 from ngramd.query.prefixes import Completer, exact_completions
 from ngramd.query.probability import Probabilities, probability
 from ngramd.query.ranking import Rankings, rank
-from ngramd.query.scorer import Scorer
+from ngramd.query.scorer import ModelScorer, Scorer
 from ngramd.query.sentences import Scores, score
 from ngramd.smoothing.choice import SmoothingChoice
 from ngramd.spelling.answer import Correction
 from ngramd.spelling.completion import fuzzy_completions
 from ngramd.spelling.correction import correct, prepare
-from ngramd.spelling.index.storage import index_path
+from ngramd.spelling.index.opening import index_path
 from ngramd.spelling.languages.profiles import profile_of
 from ngramd.spelling.segmentation import Segmentation, segment
 from ngramd.text.tokenizer import Sentence, Tokenizer
@@ -46,6 +46,11 @@ class LanguageModel(ABC):
     @property
     def tokenizer(self) -> Tokenizer:
         return self.scorer.tokenizer
+
+    @property
+    def language(self) -> str | None:
+        """The code that the model states, or else that of the language that it is taken for."""
+        return self.tokenizer.language.code or profile_of(self.scorer).code
 
     @property
     def fingerprint(self) -> str:
@@ -192,9 +197,24 @@ class LanguageModel(ABC):
         min_confidence: float = arguments.MIN_CONFIDENCE.default,
         ignore: Sequence[str] = (),
         offsets: str = "codepoints",
+        glossary: Sequence[str] = (),
+        history: str | None = None,
+        typing: bool = False,
+        region: str | None = None,
     ) -> list[Correction]:
         scorer = self.using(smoothing, order).scorer
-        return correct(scorer, texts, suggestions, min_confidence, ignore, offsets)
+        return correct(
+            scorer,
+            texts,
+            suggestions=suggestions,
+            min_confidence=min_confidence,
+            ignore=ignore,
+            offsets=offsets,
+            glossary=glossary,
+            history=history,
+            typing=typing,
+            region=region,
+        )
 
     def segment(
         self, texts: Sequence[str], *, smoothing: SmoothingChoice = None, order: int | None = None
@@ -207,5 +227,7 @@ class LanguageModel(ABC):
 
     @property
     def spelling_index_path(self) -> Path | None:
-        """Where that index is or will be, if the model has words."""
-        return index_path(self.scorer) if self.tokenizer.has_words else None
+        """Where that index is or will be. A mixture has none, nor has a model without words."""
+        if isinstance(self.scorer, ModelScorer) and self.tokenizer.has_words:
+            return index_path(self.scorer)
+        return None

@@ -4,11 +4,13 @@ The writer meant some words, and errors turned them into what was typed. The bes
 has the highest P(words) x P(typed | words): the language model times the error model.
 Start at correction.py. Each folder imports only from those above it here:
 
-    lexicon      the words that exist, and how likely a word is that was never seen
+    document     finding the words in a text, apart from its markup and code
+    dictionary   what is a word: Hunspell's dictionaries, word lists, and the built-in English one
+    lexicon      words as kernels read them, and how likely a word is that was never seen
     error_model  how likely one word is to be typed for another
-    languages    what differs by language: learnt edits, sounds, regional spellings, weights
-    document     finding the words in a text
+    languages    what differs by language: sounds, learnt edits, a dictionary
     candidates   finding the words that a typed one may stand for
-    index        all that is worked out once for each model
-    decoding     weighing the candidates, and choosing among them in context
+    index        what is worked out once for each model, dictionary and glossary
+    decoding     weighing the candidates by the whole text, and choosing among them in context
+    findings     turning those probabilities into edits and marks
 """

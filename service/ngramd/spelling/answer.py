@@ -1,12 +1,9 @@
 """What a correction returns, and how its edits are written into the text."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
-from ngramd.store.vocabulary import Vocabulary
-
-# A name is written in lower case at most this often.
-_STRAY_SHARE = 0.05
+Kind = Literal["spelling", "wrong_word", "spacing", "repetition", "capitals"]
 
 
 @dataclass(slots=True)
@@ -24,48 +21,47 @@ class Edit:
     original: str
     original_probability: float
     suggestions: list[Suggestion]
+    kind: Kind
+
+
+@dataclass(slots=True)
+class Unknown:
+    """A probable misspelling that was not edited, as no suggestion is likely enough."""
+
+    start: int
+    end: int
+    original: str
+    suggestions: list[Suggestion]
 
 
 @dataclass(slots=True)
 class Correction:
     text: str
     edits: list[Edit]
+    unknown: list[Unknown]
 
 
-def write_like(original: str, vocabulary: Vocabulary, ids: Iterable[int]) -> str:
-    """Some words of a model, with the original's capitals and kind of apostrophe."""
-    text = " ".join([_usual_spelling(vocabulary, word) for word in ids]).replace(" - ", "-")
-    if original.isupper() and len(original) > 1:
-        text = text.upper()
-    elif original[0].isupper():
-        text = text[0].title() + text[1:]
-    return text.replace("'", "’") if "’" in original else text.replace("’", "'")
+Finding = Edit | Unknown
 
 
-def _usual_spelling(vocabulary: Vocabulary, word: int) -> str:
-    """With capitals only if it all but always has them, as `London` does and `State` does not."""
-    spelling = vocabulary.display(word)
-    if spelling.islower():
-        return spelling
-    counts = vocabulary.spellings(word)
-    if not counts:  # the model keeps its words' case, or has them all in upper case
-        return spelling.lower() if spelling.isupper() and spelling != "I" else spelling
-    small = counts.get(spelling.lower().encode(), 0)
-    return spelling.lower() if small > _STRAY_SHARE * sum(counts.values()) else spelling
-
-
-def apply_edits(text: str, edits: list[Edit], utf16: bool) -> Correction:
-    """Apply each edit's first suggestion. With `utf16`, recount the edits' offsets in place."""
+def make_correction(text: str, findings: list[Finding], utf16: bool) -> Correction:
+    """Apply each edit's first suggestion. With `utf16`, recount the findings' offsets in place."""
+    correction = Correction(text, [], [])
     parts: list[str] = []
     done = units = 0
-    for edit in edits:
-        between = text[done : edit.start]
-        parts += between, edit.suggestions[0].text
-        done = edit.end
+    for finding in findings:
+        between, done = text[done : finding.start], finding.end
+        if isinstance(finding, Edit):
+            correction.edits.append(finding)
+            parts += between, finding.suggestions[0].text
+        else:
+            correction.unknown.append(finding)
+            parts += between, finding.original
         if utf16:
-            edit.start = units + _utf16_length(between)
-            edit.end = units = edit.start + _utf16_length(edit.original)
-    return Correction("".join(parts) + text[done:], edits)
+            finding.start = units + _utf16_length(between)
+            finding.end = units = finding.start + _utf16_length(finding.original)
+    correction.text = "".join(parts) + text[done:]
+    return correction
 
 
 def _utf16_length(text: str) -> int:

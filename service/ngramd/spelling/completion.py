@@ -9,8 +9,7 @@ import numpy as np
 
 from ngramd.jit import Bytes, Floats, Integers, helper, kernel
 from ngramd.query.prefixes import Completion, exact_completions
-from ngramd.spelling.error_model.edit_costs import ErrorModel
-from ngramd.spelling.error_model.edit_costs import _cheapest_edits as cheapest_edits
+from ngramd.spelling.error_model.edit_costs import ErrorModel, cheapest_edits
 from ngramd.spelling.lexicon.letters import LONGEST_WORD, Spellings, spell, with_edges
 from ngramd.store.vocabulary import Vocabulary
 from ngramd.store.word_table import WordTable

@@ -1,115 +1,104 @@
 """Correcting text: the stages of the noisy channel, from a request to its answer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-import numpy as np
-
-from ngramd.arguments import MIN_CONFIDENCE, OFFSETS, SUGGESTIONS
-from ngramd.jit import Floats
-from ngramd.query.beams import Lattice
-from ngramd.query.lattice import search_lattice
-from ngramd.query.paths import arc_probabilities
+from ngramd import arguments
+from ngramd.errors import InvalidInput
+from ngramd.pacing import reserve
 from ngramd.query.scorer import Scorer
-from ngramd.spelling.answer import Correction, Edit, Suggestion, apply_edits, write_like
-from ngramd.spelling.decoding.forms import identify_forms
-from ngramd.spelling.decoding.readings import read_forms
-from ngramd.spelling.decoding.screening import JOIN, KEEP, Arcs, build_lattice
-from ngramd.spelling.document.pieces import (
-    Pieces,
-    check_texts,
-    cut_pieces,
-    find_sentences,
-    fold,
-    roll,
-    words_in,
-)
-from ngramd.spelling.index.storage import open_index
-from ngramd.spelling.languages.profiles import profile_of
-from ngramd.spelling.lexicon.words import ABSENT
-from ngramd.store.vocabulary import Vocabulary
-from ngramd.text.batches import batches
+from ngramd.spelling.answer import Correction, Finding, make_correction
+from ngramd.spelling.checks import check_texts
+from ngramd.spelling.decoding.decoder import choose, weigh_choices
+from ngramd.spelling.decoding.evidence import Writer, gather_evidence
+from ngramd.spelling.decoding.own_words import index_terms, terms_among
+from ngramd.spelling.decoding.unfinished import without_unfinished_words
+from ngramd.spelling.dictionary.regions import REGIONS
+from ngramd.spelling.document.apostrophes import split_clitics
+from ngramd.spelling.document.tokens import token_batches
+from ngramd.spelling.findings.deciding import Limits, decide
+from ngramd.spelling.findings.slips import add_slips
+from ngramd.spelling.findings.writing import Scribe
+from ngramd.spelling.index.glossary import open_glossary
+from ngramd.spelling.index.sources import ListSource, Sources
+from ngramd.spelling.lexicon.folding import WORD, fold
+
+# A longer text is read in stretches of this many characters, which bounds memory.
+EVIDENCE_CHARACTERS = 100_000
+_BYTES_A_CHARACTER, _BYTES_A_FINDING = 250, 600
 
 
 def prepare(scorer: Scorer) -> None:
-    """Build or map the index, so that no request waits for it."""
+    """Build or map the indexes, so that no request waits for them."""
     if scorer.tokenizer.has_words:
-        open_index(scorer)
+        Sources(scorer)
 
 
 def correct(
     scorer: Scorer,
     texts: Sequence[str],
-    suggestions: int = SUGGESTIONS.default,
-    min_confidence: float = MIN_CONFIDENCE.default,
+    *,
+    suggestions: int = arguments.SUGGESTIONS.default,
+    min_confidence: float = arguments.MIN_CONFIDENCE.default,
     ignore: Sequence[str] = (),
-    offsets: str = OFFSETS.default,
+    offsets: str = arguments.OFFSETS.default,
+    glossary: Sequence[str] = (),
+    history: str | None = None,
+    typing: bool = False,
+    region: str | None = None,
 ) -> list[Correction]:
-    """Each text corrected, with its edits.
+    """Each text corrected, with its edits and the probable misspellings that were not edited.
 
     A word is changed if its best alternative is likelier than the word itself, and has a
     probability of at least `min_confidence`.
     """
-    texts, ignore = check_texts(texts, "texts"), check_texts(ignore, "ignore")
-    limits = SUGGESTIONS.check(suggestions), MIN_CONFIDENCE.check(min_confidence)
-    utf16 = OFFSETS.check(offsets) == "utf16"
-    profile, index = profile_of(scorer), open_index(scorer)
-    ignored = {fold(word).removesuffix("'s") for word in words_in(" ".join(ignore))}
-    edits: list[list[Edit]] = [[] for _ in texts]
-    spans = find_sentences(texts if len(index.scripts) else [], scorer.tokenizer.splitter)
-    for sentences in filter(None, batches(spans, lambda span: span.end - span.start)):
-        pieces = cut_pieces(texts, sentences)
-        forms = identify_forms(scorer, profile, index, pieces.forms, ignored)
-        if not forms.open.any():
-            continue
-        pieces = pieces.only(forms.ids[pieces.form] != ABSENT)
-        readings = read_forms(scorer, profile, index, forms)
-        lattice, arcs = build_lattice(scorer, profile, index, pieces, forms, readings)
-        if (arcs.action == KEEP).all():
-            continue
-        moves = search_lattice(scorer, lattice, profile.weights["model"], profile.weights["pairs"])
-        chances = arc_probabilities(lattice, moves)
-        for sentence, edit in _edits(scorer.vocabulary, pieces, lattice, arcs, chances, *limits):
-            edits[sentences[sentence].text].append(edit)
-    return [apply_edits(text, found, utf16) for text, found in zip(texts, edits, strict=True)]
-
-
-def _edits(
-    vocabulary: Vocabulary,
-    pieces: Pieces,
-    lattice: Lattice,
-    arcs: Arcs,
-    probabilities: Floats,
-    suggestions: int,
-    min_confidence: float,
-) -> Iterator[tuple[int, Edit]]:
-    """The edits in order, each with the number of its sentence."""
-    kept = np.flatnonzero(arcs.action == KEEP)
-    best = np.maximum.reduceat(probabilities, kept)
-    changed = (best > probabilities[kept]) & (best >= min_confidence)
-    # A join must also outdo all that happens to the piece that it takes in.
-    joined = np.zeros(len(kept), np.bool_)
-    joined[arcs.piece[(arcs.action == JOIN) & (probabilities == best[arcs.piece])]] = True
-    changed &= ~joined | (best > roll(best, 1))
-    changed &= ~roll(changed & joined, -1)
-
-    chances, actions, bounds = (
-        probabilities.data,
-        arcs.action.data,
-        [*kept.tolist(), len(arcs.piece)],
+    texts = check_texts(texts, "texts")
+    limits = Limits(
+        arguments.SUGGESTIONS.check(suggestions), arguments.MIN_CONFIDENCE.check(min_confidence)
     )
-    starts, ends, tokens = lattice.token_starts.data, lattice.token_ends.data, lattice.tokens.data
-    for piece in np.flatnonzero(changed).tolist():
-        original = pieces.forms[pieces.form[piece]]
-        end = int(pieces.start[piece]) + len(original)
-        if is_join := bool(joined[piece]):
-            original = f"{pieces.forms[pieces.form[piece - 1]]} {original}"
-        typed, *others = range(bounds[piece], bounds[piece + 1])
-        others = [arc for arc in others if (actions[arc] == JOIN) == is_join]
-        offered = [
-            Suggestion(write_like(original, vocabulary, tokens[starts[a] : ends[a]]), chances[a])
-            for a in sorted(others, key=chances.__getitem__, reverse=True)[:suggestions]
-        ]
-        yield (
-            pieces.sentence[piece],
-            Edit(end - len(original), end, original, chances[typed], offered),
+    utf16 = arguments.OFFSETS.check(offsets) == "utf16"
+    wanted_region = 0 if region is None else REGIONS[arguments.REGION.check(region)]
+    reserve(_BYTES_A_CHARACTER * min(sum(map(len, texts)), EVIDENCE_CHARACTERS))
+    sources = Sources(scorer)
+    writer = _meet_writer(sources, ignore, glossary, history)
+
+    findings: list[list[Finding]] = [[] for _ in texts]
+    for tokens in token_batches(texts, scorer.tokenizer.splitter, EVIDENCE_CHARACTERS):
+        if typing:
+            tokens = without_unfinished_words(sources, texts, tokens)
+        if evidence := gather_evidence(sources, tokens, writer):
+            choices = weigh_choices(sources, evidence)
+            arcs, chances = choose(scorer, evidence, choices)
+            scribe = Scribe(sources, texts, evidence, choices, wanted_region, writer.regional_lean)
+            found = decide(scribe, arcs, chances, limits)
+            add_slips(scribe, found, limits.min_confidence)
+            reserve(_BYTES_A_FINDING * len(found))
+            for token in sorted(found):
+                findings[scribe.text[token]].append(found[token])
+    return [make_correction(*each, utf16) for each in zip(texts, findings, strict=True)]
+
+
+def _meet_writer(
+    sources: Sources, ignore: Sequence[str], glossary: Sequence[str], history: str | None
+) -> Writer:
+    """Add the words of the glossary and of the history to the sources."""
+    words = WORD.findall(" ".join(check_texts(ignore, "ignore")))
+    writer = Writer(frozenset(split_clitics(fold(word, sources.language))[1] for word in words))
+    if items := check_texts(glossary, "glossary"):
+        index, pairs = open_glossary(items, sources.profile, sources.language)
+        sources.lists.append(ListSource(index, sources.profile))
+        writer = writer._replace(phrase_pairs=pairs)
+    if history is None:
+        return writer
+    if not isinstance(history, str):
+        raise InvalidInput(
+            "history must be one string: join its parts with blank lines.", "history"
         )
+    latest = check_texts([history[-EVIDENCE_CHARACTERS:]], "history")
+    for tokens in token_batches(latest, sources.scorer.tokenizer.splitter, EVIDENCE_CHARACTERS):
+        if past := gather_evidence(sources, tokens, writer):
+            for terms in terms_among(past.tokens, past.forms, past.places["checked"]).values():
+                sources.lists.append(ListSource(index_terms(sources, terms), sources.profile))
+            writer = writer._replace(
+                history=past.tallies[0], regional_lean=past.regional_leans()[0]
+            )
+    return writer

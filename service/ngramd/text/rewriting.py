@@ -18,6 +18,10 @@ from ngramd.text.tables import SEPARATORS, Table
 
 _LINE_END = re.compile(r"(\r\n|[\r\n])")
 _PARAGRAPH_END = re.compile(r"((?:(?>\r\n|[\r\n])[ \t]*+){2,})")
+# A line of Markdown or HTML may be code, which only the whole document can tell.
+_MARKED_UP = (".md", ".markdown", ".mdx", ".html", ".htm", ".xhtml")
+_MARKUP_SIGN = re.compile(r"^(?:```|~~~)|\A\s*<(?i:!doctype html|html\b)", re.MULTILINE)
+_NOWHERE = re.compile("(?!)")
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
 
 
@@ -32,8 +36,8 @@ def rewrite_file(
 ) -> Iterator[bytes]:
     """The file with `rewrite` applied to batches of its lines, paragraphs or records' texts.
 
-    Its encoding, byte order mark, line endings and blank lines are kept. Parquet cannot be changed
-    in place, so it comes out as JSON Lines.
+    Markdown and HTML are one text. The encoding, byte order mark, line endings and blank lines are
+    kept. Parquet cannot be changed in place, so it comes out as JSON Lines.
     """
     for file in open_files(path):
         with naming_file(Part(file.name)):
@@ -59,13 +63,16 @@ def _rewritten(passage: _Passage, new_texts: Iterator[str], codec: str) -> str:
     return source if source.encode(codec, "replace").decode(codec) == source else passage.source
 
 
-def _passages(pieces: Iterable[str], file: InputFile, reading: Reading) -> Iterator[list[_Passage]]:
+def _passages(pieces: Iterator[str], file: InputFile, reading: Reading) -> Iterator[list[_Passage]]:
     field = reading.text_field
     if field and reading.format_of(file) in SEPARATORS:
         yield from batches(_rows(Table(pieces, file.suffix, field)), lambda row: len(row.source))
         return
-    line = 1
-    for parts in _split(pieces, _PARAGRAPH_END if reading.prose and not field else _LINE_END):
+    separator = _PARAGRAPH_END if reading.prose and not field else _LINE_END
+    start, line = next(pieces, ""), 1
+    if not field and (file.suffix in _MARKED_UP or _MARKUP_SIGN.search(start)):
+        separator = _NOWHERE
+    for parts in _split(chain([start], pieces), separator):
         batch = [_Passage(part, None if is_blank(part) else part) for part in parts]
         for at, (source, text, _) in enumerate(batch):
             if field is not None and text is not None:

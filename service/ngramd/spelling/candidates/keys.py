@@ -15,6 +15,7 @@ MOST_KEYS = 2 * (1 + _FILED_LETTERS) + _FILED_LETTERS * (_FILED_LETTERS - 1) // 
 # The kinds of key, nearest first: whole, one letter deleted, the sound, two letters deleted, and
 # the sound with one deleted.
 KIND_BITS = 3
+NEAR_KINDS = 3
 _BY_SOUND = (0, 0, 1, 0, 1)
 _DELETED = (0, 1, 0, 2, 1)
 # What is left of a very short word says nothing about it.

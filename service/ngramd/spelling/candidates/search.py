@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ngramd.jit import Floats, Integers, helper, in_place_kernel, kernel
-from ngramd.spelling.candidates.keys import KIND_BITS, LEAST_COST, MOST_KEYS, make_keys
+from ngramd.spelling.candidates.keys import KIND_BITS, LEAST_COST, MOST_KEYS, NEAR_KINDS, make_keys
 from ngramd.spelling.error_model.distance import MASKS, count_edits, mark_letters
 from ngramd.spelling.error_model.edit_costs import DIFFERENCE, ErrorModel, typing_cost
 from ngramd.spelling.error_model.sounds import Sounds
@@ -25,7 +25,7 @@ Candidates = NDArray[Any]
 _MOST_CANDIDATES = 16
 _HIGHEST_COST = 10.0
 # Candidates that score this much less than the best are dropped.
-_SPREAD = 3.5
+SPREAD = 3.5
 _SEEN_SLOTS = 2048
 
 
@@ -53,12 +53,19 @@ class _Scratch(NamedTuple):
     candidate: Candidates
 
 
-def make_candidate_index(words: Spellings, sounds: Sounds, ranks: Integers) -> CandidateIndex:
-    """File words, whose ranks are given, under all their keys."""
+def make_candidate_index(
+    words: Spellings, sounds: Sounds, ranks: Integers, fully_filed: int
+) -> CandidateIndex:
+    """File words, whose ranks are given. All but the first `fully_filed` get only their near keys.
+
+    That takes a fifth of the room, and still finds them for any one edit and for their sound.
+    """
     hashes = np.zeros((ranks.max(initial=0) + 1, 2), np.int64)
     hashes[ranks] = sounds.hashes
     hashes.flags.writeable = False
-    return CandidateIndex(make_table(*_file_words(words, sounds.consonants, ranks)), hashes)
+    return CandidateIndex(
+        make_table(*_file_words(words, sounds.consonants, ranks, fully_filed)), hashes
+    )
 
 
 def no_candidates(words: int) -> Candidates:
@@ -138,11 +145,13 @@ def _keep(row: Candidates, candidate: Any) -> float:
         row[place] = row[place - 1]
         place -= 1
     row[place] = candidate
-    return float(max(row[0].score - _SPREAD, row[-1].score))
+    return float(max(row[0].score - SPREAD, row[-1].score))
 
 
 @kernel
-def _file_words(words: Spellings, sounds: Spellings, ranks: Integers) -> tuple[Integers, Integers]:
+def _file_words(
+    words: Spellings, sounds: Spellings, ranks: Integers, fully_filed: int
+) -> tuple[Integers, Integers]:
     """Every key of every word, and the value to file under it."""
     keys = np.empty(len(ranks) * MOST_KEYS, np.int64)
     values = np.empty(len(keys), np.int64)
@@ -150,6 +159,8 @@ def _file_words(words: Spellings, sounds: Spellings, ranks: Integers) -> tuple[I
     for word, rank in enumerate(ranks):
         letters, sound = letters_of(words, word), letters_of(sounds, word)
         for _ in range(make_keys(letters, sound, keys[count:], values[count:])):
+            if word >= fully_filed and values[count] >= NEAR_KINDS:
+                break
             values[count] |= rank << KIND_BITS
             count += 1
     return keys[:count], values[:count]

@@ -1,10 +1,11 @@
 """The stretches of an unspaced text that might be words, judged without their context."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
 
-from ngramd.jit import Bytes, Floats, Ids, Integers, helper, kernel
+from ngramd.jit import Bytes, Flags, Floats, Ids, Integers, helper, in_place_kernel, kernel
 from ngramd.spelling.lexicon.hash_table import EMPTY_HASH, extend_hash
 from ngramd.spelling.lexicon.letters import EDGE
 from ngramd.spelling.lexicon.new_words import log10_letter
@@ -13,26 +14,33 @@ from ngramd.spelling.lexicon.words import ABSENT, Lexicon, rank_of
 LONGEST_SUBSTRING = 32
 # A stretch is kept if the best split that has it is within this much of the best of all, in log10.
 _MARGIN = 5.0
+# The model of letters knows no numbers, in which each digit is about this likely.
+_LOG10_DIGIT = -1.0
 
 # What lies between two letters. No word crosses a SPACE, and only a known word crosses a CHANGE,
 # which is from letters to digits or beside a symbol. A BOND is inside a number or a character.
 PLAIN, CAPITAL, BOND, CHANGE, SPACE = range(5)
-_CUT_WEIGHTS = (0.0, 2.0, -20.0, 0.0, 0.0)
+CUT_WEIGHTS = np.array([0.0, 2.0, -20.0, 0.0, 0.0])
 
 _OTHER, _SMALL, _CAPITAL, _DIGIT, _BLANK = range(5)
+_INSIDE_NUMBER = re.compile(r"(?<=\d)[.,:](?=\d)")
 
 
 class Substrings(NamedTuple):
-    """A weight is a log10 factor to go with the model's probability of the word, or of <unk>."""
+    """Cell [start, n] is about the n + 1 letters from `start`."""
 
-    starts: Integers
-    ends: Integers
-    ranks: Integers
-    weights: Floats
+    scores: Floats  # log10, without context
+    tokens: Ids  # ABSENT for a new word
+
+
+def new_substrings(size: int) -> Substrings:
+    shape = size, LONGEST_SUBSTRING
+    return Substrings(np.full(shape, -np.inf), np.full(shape, ABSENT, np.int32))
 
 
 def gaps_in(line: str, offsets: Integers) -> Bytes:
     """What precedes each folded letter, whose places in the line are given, and the line's end."""
+    line = _INSIDE_NUMBER.sub("0", line)
     kind_of = {ord(character): _kind(character) for character in set(line)}
     after = np.frombuffer((line + " ").translate(kind_of | {32: _BLANK}).encode(), np.uint8)[
         offsets
@@ -54,22 +62,56 @@ def _kind(character: str) -> int:
     return _DIGIT if character.isdecimal() else _BLANK if character.isspace() else _OTHER
 
 
-@kernel
-def likely_substrings(
-    lexicon: Lexicon, letter_counts: Integers, letters: Ids, gaps: Bytes, log10_new_rate: float
-) -> Substrings:
-    """The stretches on nearly the best splits by word frequency. `letters` ends with an EDGE."""
-    size = len(letters)
-    # By start and length less one: the stretch's rank, and its score without context.
-    ranks = np.empty((size, LONGEST_SUBSTRING), np.int32)
-    scores = np.full((size, LONGEST_SUBSTRING), -np.inf)
-    for start in range(size):
-        if not _is_blank(letters[start]):
-            rest, row = letters[start:], scores[start]
-            _score_words(
-                lexicon, letter_counts, rest, gaps[start:], log10_new_rate, ranks[start], row
-            )
+@in_place_kernel
+def score_as_new(
+    letter_counts: Integers, log10_rate: float, letters: Ids, gaps: Bytes, cells: Substrings
+) -> None:
+    """Score every stretch as a new word. `letters` ends with an EDGE, and may go past the cells."""
+    for start in range(len(cells.scores)):
+        so_far = log10_rate
+        for end in range(
+            start + 1, start + 1 + LONGEST_SUBSTRING * (not _is_blank(letters[start]))
+        ):
+            letter = log10_letter(letter_counts, letters[start : end - 1], letters[end - 1])
+            ending = log10_letter(letter_counts, letters[start:end], EDGE)
+            if gaps[end - 1] == BOND or gaps[end] == BOND:
+                letter, ending = max(letter, _LOG10_DIGIT), max(ending, _LOG10_DIGIT)
+            so_far += letter
+            cells.scores[start, end - start - 1] = so_far + ending + CUT_WEIGHTS[gaps[end]]
+            if gaps[end] == SPACE or gaps[end] == CHANGE:
+                break
 
+
+@in_place_kernel
+def score_known(
+    lexicon: Lexicon,
+    log10_weight: float,
+    to_mixture: Ids,
+    letters: Ids,
+    gaps: Bytes,
+    cells: Substrings,
+) -> None:
+    """Score the stretches that are words of a model, unless they are commoner in another."""
+    for start in range(len(cells.scores)):
+        hashed = EMPTY_HASH
+        for last in range(LONGEST_SUBSTRING * (not _is_blank(letters[start]))):
+            hashed, gap = extend_hash(hashed, letters[start + last]), gaps[start + last + 1]
+            rank = rank_of(lexicon, hashed)
+            if rank != ABSENT:
+                entry = lexicon.entries[rank]
+                score = entry.log10_frequency + log10_weight + CUT_WEIGHTS[gap]
+                if cells.tokens[start, last] == ABSENT or score > cells.scores[start, last]:
+                    cells.scores[start, last], cells.tokens[start, last] = score, entry.token
+                    if len(to_mixture):
+                        cells.tokens[start, last] = to_mixture[entry.token]
+            if gap == SPACE:
+                break
+
+
+@kernel
+def on_likely_splits(scores: Floats, letters: Ids) -> Flags:
+    """Whether each stretch is on one of nearly the best splits of its run of letters."""
+    size = len(letters)
     # The best score up to each place and on from it, within its run of letters.
     before, after = np.full(size + 1, -np.inf), np.full(size + 1, -np.inf)
     for start in range(size):
@@ -78,57 +120,15 @@ def likely_substrings(
         for end in range(start + 1, min(start + LONGEST_SUBSTRING + 1, size)):
             before[end] = max(before[end], before[start] + scores[start, end - start - 1])
     kept = np.zeros(scores.shape, np.bool_)
-    count, best = 0, 0.0
+    best = 0.0
     for start in range(size - 1, -1, -1):
         if _is_blank(letters[start]):
             after[start], best = 0.0, before[start]
         for end in range(start + 1, min(start + LONGEST_SUBSTRING + 1, size)):
             onward = scores[start, end - start - 1] + after[end]
             after[start] = max(after[start], onward)
-            if before[start] + onward > best - _MARGIN:
-                kept[start, end - start - 1] = True
-                count += 1
-
-    starts, ends = np.empty(count, np.int64), np.empty(count, np.int64)
-    found = Substrings(starts, ends, np.empty(count, np.int64), np.empty(count))
-    count = 0
-    for start in range(size):
-        for last in range(LONGEST_SUBSTRING):
-            if kept[start, last]:
-                rank = ranks[start, last]
-                frequency = 0.0 if rank == ABSENT else lexicon.log10_frequency[rank]
-                starts[count], ends[count] = start, start + last + 1
-                found.ranks[count], found.weights[count] = rank, scores[start, last] - frequency
-                count += 1
-    return found
-
-
-@helper
-def _score_words(
-    lexicon: Lexicon,
-    letter_counts: Integers,
-    letters: Ids,
-    gaps: Bytes,
-    log10_new_rate: float,
-    ranks: Ids,
-    scores: Floats,
-) -> None:
-    """Fill in the rank and score of each word that could start these letters."""
-    hashed, as_new = EMPTY_HASH, log10_new_rate
-    for last in range(LONGEST_SUBSTRING):
-        hashed = extend_hash(hashed, letters[last])
-        word, gap = letters[: last + 1], gaps[last + 1]
-        as_new += log10_letter(letter_counts, letters[:last], letters[last])
-        ranks[last] = rank_of(lexicon, word, hashed)
-        if ranks[last] == ABSENT:
-            scores[last] = as_new + log10_letter(letter_counts, word, EDGE)
-        else:
-            scores[last] = lexicon.log10_frequency[ranks[last]]
-        scores[last] += _CUT_WEIGHTS[gap]
-        if gap == SPACE:
-            break
-        if gap == CHANGE:
-            as_new = -np.inf
+            kept[start, end - start - 1] = before[start] + onward > best - _MARGIN
+    return kept
 
 
 @helper

@@ -1,94 +1,166 @@
-"""What the model knows of each distinct piece of a text, and whether the piece may be changed."""
+"""What is known of each distinct form in some texts, and whether it is to be checked."""
 
+import re
+import unicodedata
 from collections.abc import Container
 from typing import NamedTuple
 
 import numpy as np
 
-from ngramd.jit import Flags, Floats, Ids, Integers
+from ngramd.jit import Flags, Ids
+from ngramd.pacing import checkpoint
 from ngramd.query.scorer import Scorer
-from ngramd.spelling.document.pieces import fold, is_word
-from ngramd.spelling.index.building import Index
-from ngramd.spelling.languages.profile import Profile
+from ngramd.spelling.candidates.readings import Records
+from ngramd.spelling.decoding.records import ALL_CAPITALS, CAPITAL, FORM, MIXED_CASE, NO_CASE, SMALL
+from ngramd.spelling.document.apostrophes import split_clitics
+from ngramd.spelling.document.roles import Role
+from ngramd.spelling.document.tokens import Tokens
+from ngramd.spelling.index.model_index import accepts_in_any_case
+from ngramd.spelling.index.sources import Sources
+from ngramd.spelling.lexicon.folding import fold, is_word
 from ngramd.spelling.lexicon.letters import Spellings, script, spell
-from ngramd.spelling.lexicon.new_words import log10_new_word_rate, log10_spellings
-from ngramd.spelling.lexicon.words import find_words
-from ngramd.store.word_table import ABSENT
+from ngramd.spelling.lexicon.new_words import describe_new_words
+from ngramd.spelling.lexicon.words import ABSENT, Entries, new_entries
+
+# An accent that makes no letter with what it follows, such as Russian's mark of stress.
+_LOOSE_ACCENT = re.compile("[\u0300-\u036f]")
 
 
 class Forms(NamedTuple):
-    """A column for each fact about the distinct pieces. Only an open form may be changed."""
+    """A row for each form of `Tokens`."""
 
-    open: Flags
-    capitals: Integers  # 1 if it starts with a capital, 2 if it is all capitals
-    words: list[str]  # folded; empty for what is no word
+    words: list[str]  # folded, and without a clitic that is set aside; empty for what is no word
     spellings: Spellings  # of `words`
-    lengths: Integers
-    ranks: Integers  # ABSENT if unknown or not open
-    log10_frequency: Floats  # for a new word, as its spelling suggests
-    twins: Integers  # the rank of its spelling in another region, or ABSENT
-    ids: Ids  # ABSENT for a symbol that the model does not know, which is passed over
+    entries: Entries
+    facts: Records  # of FORM
+    clitics: dict[int, tuple[str, str]]  # what was set aside before and after the word
+    hyphen: int  # the model's id for one, or ABSENT
 
 
-def identify_forms(
-    scorer: Scorer, profile: Profile, index: Index, pieces: list[str], ignored: Container[str]
-) -> Forms:
-    scripts = {script(chr(letter)) for letter in index.scripts.tolist()}
-    words = [_open_word(piece, scripts) for piece in pieces]
-    words = ["" if word.removesuffix("'s") in ignored else word for word in words]
+def identify_forms(sources: Sources, tokens: Tokens, ignored: Container[str]) -> Forms:
+    words = [_folded_word(form, sources, ignored) for form in tokens.forms]
+    facts = np.zeros(len(words), FORM)
+    facts["case"] = [SMALL if form.islower() else _case(form) for form in tokens.forms]
+    checked = np.zeros(len(words), np.bool_)
+    checked[tokens.form[tokens.role <= Role.PART.value]] = True
     spellings = spell(words)
-    lengths = spellings.starts[1:] - spellings.starts[:-1] - 1
-    is_open = lengths > 0
-    ranks = np.where(is_open, find_words(index.lexicon, spellings), ABSENT)
-    ids = _token_ids(scorer, pieces)
+    entries = sources.describe(new_entries(spellings))
+    checked &= (entries["length"] > 0) & (facts["case"] != MIXED_CASE)
 
-    # A regional spelling is read as whichever of the two the model knows better.
-    twins = np.full(len(words), ABSENT)
-    if twin_of := profile.regional_twins(words):
-        regional = [form for form, word in enumerate(words) if word in twin_of]
-        twins[regional] = find_words(index.lexicon, spell([twin_of[words[f]] for f in regional]))
-        better = (twins != ABSENT) & ((ranks == ABSENT) | (twins < ranks))
-        ranks[better], ids[better] = twins[better], ABSENT
+    stems = _stems(sources, tokens, words, checked & ~_is_right(entries))
+    for form, (_, stem, _) in stems.items():
+        words[form] = stem
+    if stems:
+        spellings = spell(words)
+        entries = sources.describe(new_entries(spellings))
+        # A right word is no error for having `'s` after it, `l'` before it, or a mark of stress.
+        checked[list(stems)] = ~_is_right(entries)[list(stems)]
+    _accept_compounds(sources, words, entries, checked)
+    for form in np.flatnonzero(checked & entries["accepted"]).tolist():
+        if not (words[form].isascii() and entries["suggestible"][form]):
+            checked[form] = not _is_deliberate(sources, words[form])
 
-    # A known word is no error for having `'s` after it or `l'` before it.
-    unknown = np.flatnonzero(is_open & (ranks == ABSENT)).tolist()
-    if attached := [form for form in unknown if "'" in words[form]]:
-        stems = spell([profile.clitics.sub("", words[form]) for form in attached])
-        is_open[attached] = find_words(index.lexicon, stems) == ABSENT
-    is_open[[form for form in unknown if profile.is_explicit(words[form])]] = False
-
-    # The model may have the word in another case.
-    respelt = (ids == ABSENT) & (ranks != ABSENT)
-    ids[respelt] = index.lexicon.ids[ranks[respelt]]
-    for form in np.flatnonzero(ids == ABSENT).tolist():
-        if len(pieces[form]) > 1 or pieces[form].isalnum():
-            ids[form] = scorer.vocabulary.unk
-    capitals = np.array([piece[0].isupper() + piece.isupper() for piece in pieces])
-    rate = log10_new_word_rate(index.lexicon)
-    novel = rate + log10_spellings(index.letter_counts, spellings)
-    frequencies = np.where(ranks != ABSENT, index.lexicon.log10_frequency[ranks], novel)
-    return Forms(is_open, capitals, words, spellings, lengths, ranks, frequencies, twins, ids)
+    facts["checked"] = checked
+    facts["numeral"] = [word in sources.profile.numerals for word in words]
+    facts["has_apostrophe"] = ["'" in word.removesuffix("'s") for word in words]
+    facts["token"], hyphen = _token_ids(sources.scorer, tokens.forms, entries, checked, list(stems))
+    main, new = sources.main, checked & ~(entries["in_model"] | entries["accepted"])
+    counts = main.index.letter_counts, main.index.affix_counts
+    described = describe_new_words(main.lexicon, *counts, spellings, new)
+    log10_spelling, facts["same_prefix"], facts["same_suffix"] = described
+    entries["log10_frequency"][new] = main.log10_new_word_rate + log10_spelling[new]
+    clitics = {form: (before, after) for form, (before, _, after) in stems.items()}
+    return Forms(words, spellings, entries, facts, clitics, hyphen)
 
 
-def _open_word(piece: str, scripts: set[str]) -> str:
-    """The folded word, unless it is an initial, a name such as `iPhone`, or in another script."""
-    if not piece.islower():
-        rest = piece[1:]
-        if piece.isupper() if not rest else rest != rest.lower() and not piece.isupper():
-            return ""
-    if piece.isascii():
-        native = "LATIN" in scripts
+def _is_right(entries: Entries) -> Flags:
+    right: Flags = entries["accepted"] | (entries["in_model"] & ~entries["refused"])
+    return right
+
+
+def _folded_word(form: str, sources: Sources, ignored: Container[str]) -> str:
+    """The folded word, unless it is to be ignored, or is in a script that no model has."""
+    if form.isascii():
+        native = "LATIN" in sources.scripts
     else:
-        native = all(script(letter) in scripts for letter in piece if letter.isalnum())
+        native = all(script(letter) in sources.scripts for letter in form if letter.isalnum())
     # Folding can make a letter of a mark, and a long word of a short one.
-    return word if native and is_word(piece) and is_word(word := fold(piece)) else ""
+    if not (native and is_word(form) and is_word(word := fold(form, sources.language))):
+        return ""
+    return "" if ignored and (word in ignored or split_clitics(word)[1] in ignored) else word
 
 
-def _token_ids(scorer: Scorer, pieces: list[str]) -> Ids:
-    """The id of each piece that the model reads as one known word."""
-    vocabulary, cuts = scorer.vocabulary, scorer.tokenizer.cut(pieces)
-    ids = np.full(len(pieces), ABSENT, np.int32)
-    one_token = np.diff(cuts.sentence_ends, prepend=0) == 1
-    ids[one_token] = vocabulary.identify(cuts, scorer.tokenizer)[cuts.sentence_ends[one_token] - 1]
+def _case(form: str) -> int:
+    stem = split_clitics(form)[1]
+    if stem.isupper():
+        return ALL_CAPITALS if len(stem) > 1 else MIXED_CASE if stem == form else CAPITAL
+    if stem[1:] != stem[1:].lower():
+        return MIXED_CASE
+    return (
+        CAPITAL if stem[0].isupper() or stem[0].istitle() else SMALL if stem.islower() else NO_CASE
+    )
+
+
+def _stems(
+    sources: Sources, tokens: Tokens, words: list[str], doubtful: Flags
+) -> dict[int, tuple[str, str, str]]:
+    """For each doubtful form that has a clitic or an ornament: what is before, within and after."""
+    stems = {}
+    for form in np.flatnonzero(doubtful).tolist():
+        if "'" in words[form] or not words[form].isascii():
+            before, stem, after = split_clitics(tokens.forms[form])
+            stem = fold(stem, sources.language)
+            plain = _without_ornaments(sources, stem)
+            if plain != stem and _is_right(sources.describe(new_entries(spell([plain]))))[0]:
+                stem = plain
+            if stem != words[form]:
+                stems[form] = before, stem, after
+    return stems
+
+
+def _without_ornaments(sources: Sources, word: str) -> str:
+    """A word without the accents that its language has no use for."""
+    word = _LOOSE_ACCENT.sub("", word)
+    if sources.main.dictionaries.own:
+        return word
+    alphabet = sources.main.alphabet
+    return "".join(c if c in alphabet else unicodedata.normalize("NFD", c)[0] for c in word)
+
+
+def _is_deliberate(sources: Sources, word: str) -> bool:
+    """Whether a right word is one that nobody types by accident: explicit, or like `naïve`."""
+    return sources.profile.is_explicit(word) or _without_ornaments(sources, word) != word
+
+
+def _accept_compounds(sources: Sources, words: list[str], entries: Entries, checked: Flags) -> None:
+    """Ask the dictionaries that allow more words than they can list. Such words are left alone."""
+    for part in sources.models:
+        if (own := part.model.dictionaries.own) and own.compounds:
+            for form in np.flatnonzero(checked & ~entries["accepted"]).tolist():
+                checkpoint()
+                if accepts_in_any_case(own, words[form]):
+                    entries["accepted"][form], entries["refused"][form] = True, False
+                    checked[form] = False
+
+
+def _token_ids(
+    scorer: Scorer, forms: list[str], entries: Entries, checked: Flags, stemmed: list[int]
+) -> tuple[Ids, int]:
+    """The id by which the model reads each form, and that of a hyphen."""
+    vocabulary, cuts = scorer.vocabulary, scorer.tokenizer.cut([*forms, "-"])
+    ends = cuts.sentence_ends
+    one_token = ends - np.concatenate([[0], ends[:-1]]) == 1
+    ids = np.full(len(ends), ABSENT, np.int32)
+    ids[one_token] = vocabulary.identify(cuts, scorer.tokenizer)[ends[one_token] - 1]
     ids[(ids == vocabulary.bos) | (ids == vocabulary.eos)] = ABSENT
-    return ids
+    ids, hyphen = ids[:-1], int(ids[-1])
+    # The model may have the word in another case or spelling, or have only its stem.
+    respelt = entries["variant"] | (ids == ABSENT)
+    respelt[stemmed] |= checked[stemmed]
+    respelt &= entries["in_model"]
+    ids[respelt] = entries["token"][respelt]
+    ids[checked & ~entries["in_model"]] = ABSENT
+    for form in np.flatnonzero(ids == ABSENT).tolist():
+        if len(forms[form]) > 1 or forms[form].isalnum():
+            ids[form] = vocabulary.unk
+    return ids, hyphen

@@ -17,8 +17,8 @@ from ngramd.errors import UnreadableFile
 from ngramd.spelling.dictionary.dictionary import Dictionary
 from ngramd.spelling.dictionary.english_slips import LEAST_ZIPF, SlipFinder
 from ngramd.spelling.dictionary.hunspell import Hunspell
+from ngramd.spelling.dictionary.regions import regional_twins
 from ngramd.spelling.dictionary.word_list import WordList
-from ngramd.spelling.languages.english import regional_twins
 from ngramd.text.explicit import agreed_explicit_words, is_explicit
 
 # Counts are of a text of this many words.
@@ -63,7 +63,7 @@ def _write(path: Path) -> None:
     zipf = _zipf_frequencies()
     # The speller accepts 's after any word, so only the possessives in use are worth listing.
     edited = [word for word in scowl.words() if word.lower() in zipf or not word.endswith("'s")]
-    british = [twin for twin in regional_twins(edited).values() if twin in zipf]
+    british = [twin for twin, _ in regional_twins(edited).values() if twin in zipf]
     words = [*edited, *british]
     words += _other_words_in_use({word.lower() for word in words}, zipf)
     counts = {word: int(10 ** zipf.get(word.lower(), -1)) for word in words}

@@ -51,7 +51,7 @@ _KEYBOARDS = [
 ]
 _VOWELS = ["aeiouy", "аеиоуыэюя", "αεηιουω"]
 # A symbol is a letter's place here. Zero stands for all others.
-_SYMBOLS = "?|'abcdefghijklmnopqrstuvwxyzабвгдежзийклмнопрстуфхцчшщъыьэюяαεηιουω"
+_SYMBOLS = "?|'abcdefghijklmnopqrstuvwxyzßабвгдежзийклмнопрстуфхцчшщъыьэюяαεηιουω"
 _UNLISTED = 255
 
 
@@ -62,12 +62,9 @@ class ErrorModel(NamedTuple):
     substitutions: Floats  # by the two symbols
     longer_piece: NDArray[np.int16]  # by piece and next symbol; 0 is the empty piece, and none
     tenths: Bytes  # the learnt cost times ten, by typed piece and intended piece
-    difference_costs: NDArray[Any]  # one record, with what each field of DIFFERENCE adds to a cost
 
 
-def make_error_model(
-    costs: Mapping[tuple[str, str], float], weights: Mapping[str, float]
-) -> ErrorModel:
+def make_error_model(costs: Mapping[tuple[str, str], float]) -> ErrorModel:
     """The tables for these learnt costs, by intended letters and typed letters."""
     symbols = np.zeros(ord(max(_SYMBOLS)) + 1, np.uint8)
     symbols[[ord(letter) for letter in _SYMBOLS]] = range(len(_SYMBOLS))
@@ -81,10 +78,7 @@ def make_error_model(
     tenths = np.full((len(pieces), len(pieces)), _UNLISTED, np.uint8)
     for (intended, typed), cost in costs.items():
         tenths[pieces[typed], pieces[intended]] = round(10 * cost)
-    names = DIFFERENCE.names or ()
-    extras = tuple(weights[name] / weights["letter_cost"] for name in names)
-    difference_costs = np.array([extras], [(name, "f8") for name in names])
-    return ErrorModel(symbols, _substitutions(), longer_piece, tenths, difference_costs)
+    return ErrorModel(symbols, _substitutions(), longer_piece, tenths)
 
 
 def _substitutions() -> Floats:
@@ -125,27 +119,24 @@ def typing_cost(
     difference.first_letter = meant[1] & BASE != typed[1] & BASE
     difference.final_s = (meant[-2] == ord("s")) != (typed[-2] == ord("s"))
     difference.apostrophe = likeness == HOMOPHONE and ord("'") in meant and ord("'") not in typed
-    costs = errors.difference_costs[0]
+    # These round costs only steer the search. What it finds is then weighed by fitted weights.
     extras = (
-        costs.further_edits * difference.further_edits
-        + costs.same_consonants * difference.same_consonants
-        + costs.homophone * difference.homophone
-        + costs.first_letter * difference.first_letter
-        + costs.final_s * difference.final_s
-        + costs.apostrophe * difference.apostrophe
+        1.2 * (difference.further_edits + difference.final_s)
+        + 0.8 * difference.first_letter
+        - 0.7 * difference.same_consonants
+        - 0.9 * difference.homophone
+        - 0.2 * difference.apostrophe
     )
     room = limit - extras
     if room <= _CHEAPEST_EDIT * edits * (edits > 1):
         return np.inf
-    cost = _cheapest_edits(errors, meant, typed, room, grid)
+    cost = cheapest_edits(errors, meant, typed, room, grid)
     difference.letter_cost = round(10 * cost) / 10
     return max(cost + extras, 0.0) if 0 < cost < room else np.inf
 
 
 @helper
-def _cheapest_edits(
-    errors: ErrorModel, meant: Ids, typed: Ids, limit: float, grid: Floats
-) -> float:
+def cheapest_edits(errors: ErrorModel, meant: Ids, typed: Ids, limit: float, grid: Floats) -> float:
     """The cost of the cheapest edits from `meant` to `typed`, or `limit` if that is less."""
     # Letters that the words share at either end matter only as an edit's context.
     shorter = min(len(meant), len(typed))

@@ -1,79 +1,45 @@
-"""Keeping a model's spelling index in the cache folder, where every process maps one copy."""
+"""Keeping an index in the cache folder, where every process maps one copy."""
 
 import typing
-import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from numpy.lib.format import descr_to_dtype, dtype_to_descr
 from numpy.typing import NDArray
 
-from ngramd.disk_cache import derived_path, open_derived
-from ngramd.errors import InvalidInput
-from ngramd.jit import source_digest
-from ngramd.query.mixture import MixtureScorer
-from ngramd.query.scorer import Scorer
-from ngramd.spelling.index.building import Index, build_index
-from ngramd.spelling.languages.profiles import profile_of
+from ngramd.disk_cache import open_derived
+from ngramd.spelling.candidates.search import CANDIDATE
+from ngramd.spelling.lexicon.words import ENTRY
 from ngramd.store.file import FileWriter, map_file, view_array
-from ngramd.store.vocabulary import Vocabulary
 
-# By fingerprint, for as long as the model is in use.
-_mapped: weakref.WeakKeyDictionary[Vocabulary, dict[str, Index]] = weakref.WeakKeyDictionary()
+Index = TypeVar("Index")
 
-
-def open_index(scorer: Scorer) -> Index:
-    """The scorer's index, which is built if the cache folder has no whole one."""
-    if not scorer.tokenizer.has_words:
-        raise InvalidInput(
-            f"A model of {scorer.tokenizer.name} has no words to offer. "
-            "Use one trained with the `words` or `whitespace` tokenizer.",
-            "model",
-        )
-    indexes = _mapped.setdefault(scorer.vocabulary, {})
-    if scorer.fingerprint not in indexes:
-        indexes[scorer.fingerprint] = _map_or_build(_evenly_mixed(scorer))
-    return indexes[scorer.fingerprint]
+_RECORDS = {"entry": ENTRY, "candidate": CANDIDATE}
 
 
-def _evenly_mixed(scorer: Scorer) -> Scorer:
-    """Mixtures of the same models share an index, whatever their order and weights."""
-    if not isinstance(scorer, MixtureScorer):
-        return scorer
-    parts = {part.scorer.fingerprint: _evenly_mixed(part.scorer) for part in scorer.parts}
-    if len(parts) == 1:
-        return parts.popitem()[1]
-    return MixtureScorer([(parts[name], 1 / len(parts)) for name in sorted(parts)])
+def open_stored(path: Path, kind: type[Index], build: Callable[[], Index]) -> Index:
+    """Map nested named tuples of arrays, which are first built if there is no whole file."""
+    return open_derived(path, lambda draft: _write(build(), draft), lambda path: _map(path, kind))
 
 
-def index_path(scorer: Scorer) -> Path:
-    """Where the index is or will be. None outlives the code and tables that it was made by."""
-    recipe = source_digest(__name__), profile_of(scorer).fingerprint
-    return derived_path("spelling.index", scorer.fingerprint, recipe)
-
-
-def _map_or_build(scorer: Scorer) -> Index:
-    return open_derived(index_path(scorer), lambda draft: _write(build_index(scorer), draft), _map)
-
-
-def _write(index: Index, path: Path) -> None:
+def _write(index: object, path: Path) -> None:
+    names = {dtype: name for name, dtype in _RECORDS.items()}
     with path.open("w+b") as file:
         writer = FileWriter(file)
         layouts = []
         for number, array in enumerate(_arrays(index)):
             writer.add(str(number), array)
-            layouts.append((dtype_to_descr(array.dtype), array.shape))
+            layouts.append((names.get(array.dtype, array.dtype.str), array.shape))
         writer.finish({"layouts": layouts})
 
 
-def _map(path: Path) -> Index:
+def _map(path: Path, kind: type[Index]) -> Index:
     description, extents, memory = map_file(path)
     arrays = (
-        view_array(memory, extents[str(number)], descr_to_dtype(dtype)).reshape(shape)
+        view_array(memory, extents[str(number)], _RECORDS.get(dtype, dtype)).reshape(shape)
         for number, (dtype, shape) in enumerate(description["layouts"])
     )
-    return typing.cast(Index, _assemble(Index, arrays))
+    return typing.cast(Index, _assemble(kind, arrays))
 
 
 def _arrays(value: Any) -> Iterator[NDArray[Any]]:

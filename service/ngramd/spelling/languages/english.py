@@ -1,7 +1,9 @@
-"""English: how it sounds, and its British and American spellings."""
+"""English: how it sounds, and when it has `a` or `an`."""
 
 import re
 
+from ngramd.spelling.dictionary.english import english_dictionary
+from ngramd.spelling.dictionary.regions import regional_twins
 from ngramd.spelling.error_model.sounds import sound_rules
 from ngramd.spelling.languages.profile import Profile
 from ngramd.text.explicit import is_explicit
@@ -36,60 +38,37 @@ _PRONUNCIATION = sound_rules(
     (r"(.)(?=\1)", ""),
 )
 
-_OUR = "arb|ard|arm|behavi|cand|clam|col|demean|endeav|fav|ferv|flav|harb|hon|hum|lab|neighb"
-_OUR += "|od|parl|ranc|rig|rum|sav|savi|splend|tum|val|vap|vig"
-_RE = "calib|cent|fib|lit|lust|meag|met|sab|somb|spect|theat"
-_LL = "cance|channe|counse|dia|due|equa|fue|jewe|labe|leve|marve|mode|quarre|signa|tota|trave|tunne"
-_PREFIX = "(?:dis|mis|un|re|water|multi|kilo|centi|milli|epi)?"
-_ISE_ENDING = "e[drs]?|ers|ing|ations?|ational|able"
-# These have an s in every region.
-_ALWAYS_ISE = r"(?<!vert)(?<!prom)(?<!pr)(?<!exc)(?<!erc)(?<!rec)(?<!onc)(?<!mc)(?<!pert)(?<!ract)"
+# `one` is left out, as it is mostly a pronoun.
+_NUMERALS = "two three four five six seven eight nine ten eleven twelve"
+# An auxiliary before its own verb, a word of two uses, and the intensifiers and interjections.
+_DOUBLED = "had do that her very really so far long many much no yes bye ha blah"
 
-# What comes before, the British letters, the American letters, and what comes after.
-_DIFFERENCES = [
-    (
-        rf"{_PREFIX}(?:{_OUR})",
-        "our",
-        "or",
-        "(?:s|ed|ing|ful+y?|less|abl[ey]|ites?|hoods?|al|ly|y)?",
-    ),
-    (rf"[a-z]{{2,}}[bcdglmnrst]{_ALWAYS_ISE}i", "s", "z", f"(?:{_ISE_ENDING})"),
-    ("(?:ana|para|cata)ly", "s", "z", "(?:e[drs]?|ing)"),
-    (rf"{_PREFIX}(?:{_RE})", "re", "er", "s?"),
-    (rf"{_PREFIX}(?:{_LL})", "ll", "l", "(?:ed|ing|[eo]rs?|ous)"),
-    ("(?:ful?fi|enro|insti|insta|ski|wi)", "l", "ll", "(?:ments?|ful|fully)"),
-    ("(?:fulfi|enro|insti)", "l", "ll", "s?"),
-    ("(?:defen|offen|licen|preten)", "c", "s", "es?"),
-    ("(?:cata|dia|ana)log", "ue", "", "s?"),
-    ("program", "me", "", "s?"),
-    ("gr", "e", "a", "y"),
-    ("(?:judg|acknowledg)", "e", "", "ments?"),
-    ("(?:sm|m)o", "u", "", "l[dt](?:s|y|ed|ing|ering)?"),
-]
-_RULES = [
-    (re.compile(f"({before})({british}|{american})({after})"), british, american)
-    for before, british, american, after in _DIFFERENCES
-]
-_ANY = re.compile(
-    "^(?:{})$".format("|".join(f"{a}(?:{b}|{c}){d}" for a, b, c, d in _DIFFERENCES)), re.MULTILINE
+_VOWEL_SOUND = re.compile(r"[aeiou]|hour|hon[eo]|heir")
+_CONSONANT_SOUND = re.compile(
+    r"e[uw]|onc?e\b|one[sn]|oui|u(?!n|p|sh)[^aeiou][aeiou]|uni[^dmn]|unanim|ukr"
+)
+# Writers differ over these.
+_EITHER_SOUND = re.compile(
+    r"h(?:erb|istor|omage|otel|abit|eroi|yst|orr)|uni[dmn]|unary|uber|u[^aeiou]*$"
 )
 
 
-def regional_twins(words: list[str]) -> dict[str, str]:
-    """For those of the folded words that have one, the spelling across the Atlantic."""
-    twins = {}
-    for word in _ANY.findall("\n".join(words)):
-        for pattern, british, american in _RULES:
-            if match := pattern.fullmatch(word):
-                twins[word] = match[1] + (american if match[2] == british else british) + match[3]
-    return twins
+def _article_before(word: str) -> str | None:
+    if _EITHER_SOUND.match(word):
+        return None
+    return "an" if _VOWEL_SOUND.match(word) and not _CONSONANT_SOUND.match(word) else "a"
 
 
 ENGLISH = Profile(
     code="en",
     pronunciation=_PRONUNCIATION,
-    clitics=re.compile(r"^\w{1,2}'(?=\w{4})|'s$"),
-    edit_costs="english_edit_costs.tsv",
+    edit_costs=("english_edit_costs.tsv",),
+    commonest_words=("the", "of", "and", "to", "is", "that", "you", "it", "with", "this"),
+    dictionary=english_dictionary,
     regional_twins=regional_twins,
     is_explicit=is_explicit,
+    numerals=frozenset(_NUMERALS.split()),
+    doubled=frozenset(_DOUBLED.split()),
+    articles=("a", "an"),
+    article_before=_article_before,
 )

@@ -1,60 +1,44 @@
 """All that the speller knows of a language."""
 
 import functools
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import resources
-from typing import Any
 
-import numpy as np
-import xxhash
-from numpy.typing import NDArray
-
-from ngramd.jit import Floats
+from ngramd.spelling.dictionary.dictionary import Dictionary
+from ngramd.spelling.dictionary.regions import Twin
 from ngramd.spelling.error_model.edit_costs import ErrorModel, make_error_model
 from ngramd.spelling.error_model.sounds import SoundRules
 
-Features = Mapping[str, NDArray[Any]]
 
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Profile:
-    code: str
+    """A language needs only sounds and edit costs. Each function takes folded words."""
+
+    code: str | None
     pronunciation: SoundRules
-    clitics: re.Pattern[str]  # what may be attached to any word
-    edit_costs: str  # the name of a table in this folder
-    # For those of some folded words that have one, the spelling in another region.
-    regional_twins: Callable[[list[str]], dict[str, str]] = lambda _: {}
-    is_explicit: Callable[[str], bool] = lambda _: (
-        False
-    )  # right when typed, though a model lacks it
+    edit_costs: tuple[str, ...]  # tables in this folder, of which later ones prevail
+    capitalises_nouns: bool = False
+    commonest_words: tuple[str, ...] = ()  # by which a model of no stated language is recognised
+    dictionary: Callable[[], Dictionary] | None = None  # for a model that has none of its own
+    regional_twins: Callable[[list[str]], dict[str, Twin]] = lambda _: {}
+    is_explicit: Callable[[str], bool] = lambda _: False  # right when typed, but never suggested
+    numerals: frozenset[str] = frozenset()
+    doubled: frozenset[str] = frozenset()  # the words that grammar or emphasis may repeat
+    # Words whose form depends on the next word's sound, and the form that a next word asks for.
+    articles: tuple[str, ...] = ()
+    article_before: Callable[[str], str | None] = lambda _: None
 
     @functools.cached_property
-    def fingerprint(self) -> str:
-        return xxhash.xxh3_64_hexdigest(repr([_read_table(self.edit_costs), self.weights]).encode())
-
-    @functools.cached_property
-    def weights(self) -> dict[str, float]:
-        """What each feature of a reading adds to its log10 odds."""
-        return {name: float(weight) for name, weight in _read_table("weights.tsv")}
+    def learnt_costs(self) -> dict[tuple[str, str], float]:
+        rows = (row for name in self.edit_costs for row in read_table(name))
+        return {(meant, typed): float(cost) for meant, typed, cost in rows}
 
     @functools.cached_property
     def errors(self) -> ErrorModel:
-        costs = {(meant, typed): float(cost) for meant, typed, cost in _read_table(self.edit_costs)}
-        return make_error_model(costs, self.weights)
-
-    @property
-    def language_weight(self) -> float:
-        """A model is too sure of its long n-grams, so its bigrams have a say as well."""
-        return self.weights["model"] + self.weights["pairs"]
-
-    def weigh(self, features: Features) -> Floats:
-        values = np.array(list(features.values()), np.float64)
-        total: Floats = np.einsum("f,fr->r", [self.weights[name] for name in features], values)
-        return total
+        return make_error_model(self.learnt_costs)
 
 
-def _read_table(name: str) -> list[list[str]]:
+def read_table(name: str) -> list[list[str]]:
     table = resources.files("ngramd.spelling.languages").joinpath(name).read_text("utf-8")
     return [line.split("\t") for line in table.splitlines() if not line.startswith("#")]

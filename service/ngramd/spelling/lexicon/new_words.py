@@ -14,7 +14,7 @@ from ngramd.spelling.lexicon.hash_table import (
     key_of,
 )
 from ngramd.spelling.lexicon.letters import EDGE, Spellings, letters_of, with_edges
-from ngramd.spelling.lexicon.words import ABSENT, Lexicon, hash_of, log10_once, rank_of
+from ngramd.spelling.lexicon.words import ABSENT, Lexicon, hash_of, rank_of
 
 _ORDER = 4
 _MOST_SLOTS = 1 << 20
@@ -25,14 +25,6 @@ _UNSEEN_LETTER = 0.02
 # A stem is one of so many commonest words, with at least so many letters.
 _STEMS, _SHORTEST_STEM = 30_000, 3
 _PREFIX, _SUFFIX = 1, 2
-
-
-def log10_new_word_rate(lexicon: Lexicon) -> float:
-    """About what share of running text is outside the vocabulary.
-
-    That is the share of the words seen once (Good and Turing), which by Zipf's law are half of all.
-    """
-    return min(math.log10(max(len(lexicon.ids), 1) / 2) + log10_once(lexicon), -1.0)
 
 
 @kernel
@@ -51,14 +43,30 @@ def count_letters(words: Spellings) -> Integers:
 
 
 @kernel
-def log10_spellings(counts: Integers, words: Spellings) -> Floats:
-    """The log10 probability that a new word is spelt as each of these."""
-    totals = np.zeros(len(words.starts) - 1)
-    for word in range(len(totals)):
-        letters = with_edges(words, word)
-        for end in range(1, len(letters)):
-            totals[word] += log10_letter(counts, letters[1:end], letters[end])
-    return totals
+def describe_new_words(
+    lexicon: Lexicon, letter_counts: Integers, affix_counts: Integers, words: Spellings, new: Flags
+) -> Floats:
+    """Three rows about the new words: the log10 probability that one is spelt so, how many known
+    words have the prefix that it puts before a stem, and the same for its suffix.
+    """
+    described = np.zeros((3, len(new)))
+    for word in range(len(new)):
+        if not new[word]:
+            continue
+        edged, letters = with_edges(words, word), letters_of(words, word)
+        for end in range(1, len(edged)):
+            described[0, word] += log10_letter(letter_counts, edged[1:end], edged[end])
+        for cut in range(1, len(letters)):
+            # An affix of only one word is a coincidence, and so is a prefix of one letter.
+            if cut > 1 and _is_stem(lexicon, letters[cut:], _STEMS):
+                described[1, word] += max(
+                    _count(affix_counts, hash_of(letters[:cut]), _PREFIX) - 1, 0
+                )
+            if _is_stem(lexicon, letters[:cut], _STEMS):
+                described[2, word] += max(
+                    _count(affix_counts, hash_of(letters[cut:]), _SUFFIX) - 1, 0
+                )
+    return described
 
 
 @helper
@@ -91,26 +99,11 @@ def count_affixes(lexicon: Lexicon, ranks: Integers) -> Integers:
     return counts
 
 
-@kernel
-def count_alike(lexicon: Lexicon, counts: Integers, words: Spellings, new: Flags) -> Integers:
-    """For each new word that is a stem and an affix, how many known words have that affix."""
-    alike = np.zeros(len(new), np.int64)
-    for word in range(len(new)):
-        letters = letters_of(words, word)
-        for cut in range(1, len(letters) * new[word]):
-            # An affix of only one word is a coincidence.
-            if _is_stem(lexicon, letters[cut:], _STEMS):
-                alike[word] += max(_count(counts, hash_of(letters[:cut]), _PREFIX) - 1, 0)
-            if _is_stem(lexicon, letters[:cut], _STEMS):
-                alike[word] += max(_count(counts, hash_of(letters[cut:]), _SUFFIX) - 1, 0)
-    return alike
-
-
 @helper
 def _is_stem(lexicon: Lexicon, letters: Ids, before_rank: int) -> bool:
     if len(letters) < _SHORTEST_STEM:
         return False
-    return ABSENT < rank_of(lexicon, letters, hash_of(letters)) < min(before_rank, _STEMS)
+    return ABSENT < rank_of(lexicon, hash_of(letters)) < min(before_rank, _STEMS)
 
 
 @helper

@@ -1,10 +1,11 @@
-"""A model's vocabulary as the speller sees it: folded, and numbered from the commonest word."""
+"""A lexicon: the folded words of a model or a list, numbered from the commonest."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ngramd.jit import Floats, Ids, Integers, helper, kernel
+from ngramd.jit import Floats, Ids, Integers, helper, in_place_kernel, kernel
 from ngramd.spelling.lexicon.hash_table import (
     EMPTY_HASH,
     VALUE,
@@ -13,59 +14,92 @@ from ngramd.spelling.lexicon.hash_table import (
     make_table,
     places_of,
 )
-from ngramd.spelling.lexicon.letters import Spellings, letters_of, spell
+from ngramd.spelling.lexicon.letters import Spellings, letters_of
 
 ABSENT = -1
+
+# All that is known of a word. For one that no lexicon has, all is zero but the hash and length.
+ENTRY = np.dtype(
+    [
+        ("hash", "i8"),
+        ("log10_frequency", "f4"),
+        ("log10_count", "f4"),  # how much commoner it is than the model's rarest words
+        ("token", "i4"),  # its id, if it is in the model
+        ("capital_token", "i4"),  # that of `The`, where the model tells it from `the`
+        ("rank", "i4"),
+        ("source", "i4"),  # which of the speller's lexicons that rank is in
+        ("length", "u1"),
+        ("region", "i1"),  # the one region that spells it so, or 0
+        ("in_model", "?"),
+        ("variant", "?"),  # another spelling of the model's word, whose token it shares
+        ("accepted", "?"),  # a dictionary or a list of words has it
+        ("refused", "?"),  # the model has it, but the dictionary for its language does not
+        ("in_glossary", "?"),
+        ("name", "?"),  # it is nearly always written with a capital
+        ("suggestible", "?"),
+    ]
+)
+Entries = NDArray[Any]
+
 _RARE = -5.0
+# Writers mean a rare word even less often than its frequency says: by this power of its rarity.
+_RARITY_PENALTY = 0.64
 
 
 class Lexicon(NamedTuple):
     """A word's number here is its rank."""
 
     spellings: Spellings
-    ids: Ids  # in the model; of the commonest form, where the model tells `The` from `the`
-    log10_frequency: Floats
-    log10_prior: Floats  # of being meant: the same, lowered further for a rare word
-    ranks: Table  # by spelling
+    entries: Entries
+    log10_prior: Floats  # of being meant, which never rises with the rank
+    ranks: Table  # by hash
 
 
-def make_lexicon(words: list[str], ids: Ids, frequencies: Floats, rarity_weight: float) -> Lexicon:
-    """The lexicon of distinct folded words, given commonest first."""
-    spellings = spell(words)
-    log10_frequency = np.log10(frequencies)
-    log10_prior = log10_frequency + rarity_weight * rarity(log10_frequency)
-    ids.flags.writeable = log10_frequency.flags.writeable = log10_prior.flags.writeable = False
-    ranks = make_table(hash_words(spellings), np.arange(len(words)))
-    return Lexicon(spellings, ids, log10_frequency, log10_prior, ranks)
+def new_entries(words: Spellings) -> Entries:
+    entries = np.zeros(len(words.starts) - 1, ENTRY)
+    _identify(words, entries)
+    return entries
 
 
-def log10_once(lexicon: Lexicon) -> float:
-    """The frequency of a word seen once, as every vocabulary ends in a long tail of those."""
-    frequencies = lexicon.log10_frequency
-    return float(frequencies[len(frequencies) * 9 // 10]) if len(frequencies) else 0.0
-
-
-def rarity(log10_frequency: Floats) -> Floats:
-    """By how many tenfolds a word is rarer than those that most writers use."""
-    return np.maximum(_RARE - log10_frequency, 0)
-
-
-@kernel
-def find_words(lexicon: Lexicon, words: Spellings) -> Integers:
-    """The rank of each word, or ABSENT."""
-    ranks = np.empty(len(words.starts) - 1, np.int64)
-    for word in range(len(ranks)):
-        letters = letters_of(words, word)
-        ranks[word] = rank_of(lexicon, letters, hash_of(letters))
-    return ranks
+def make_lexicon(words: Spellings, entries: Entries) -> Lexicon:
+    """The lexicon of distinct words, given commonest first."""
+    entries["rank"] = ranks = np.arange(len(entries))
+    frequencies = entries["log10_frequency"].astype(np.float64)
+    log10_prior = frequencies - _RARITY_PENALTY * np.maximum(_RARE - frequencies, 0)
+    entries.flags.writeable = log10_prior.flags.writeable = False
+    return Lexicon(words, entries, log10_prior, make_table(entries["hash"], ranks))
 
 
 @helper
-def rank_of(lexicon: Lexicon, letters: Ids, hashed: int) -> int:
-    """The rank of the word with these letters and this hash, or ABSENT."""
+def rarity(entry: Any) -> float:
+    """By how many tenfolds a word is rarer than those that most writers use."""
+    return float(max(_RARE - entry.log10_frequency, 0.0))
+
+
+@in_place_kernel
+def _identify(words: Spellings, entries: Entries) -> None:
+    for word, entry in enumerate(entries):
+        letters = letters_of(words, word)
+        entry.hash, entry.length = hash_of(letters), min(len(letters), 255)
+
+
+@kernel
+def has_word_starting(lexicon: Lexicon, prefix: Ids) -> bool:
+    for rank, entry in enumerate(lexicon.entries):
+        letters, shared = letters_of(lexicon.spellings, rank), 0
+        while shared < min(len(prefix), len(letters)) and prefix[shared] == letters[shared]:
+            shared += 1
+        if shared == len(prefix) and entry.suggestible:
+            return True
+    return False
+
+
+@helper
+def rank_of(lexicon: Lexicon, hashed: int) -> int:
+    """The rank of the word with this hash, or ABSENT. Words are told apart by all 64 bits."""
     for place in places_of(lexicon.ranks, hashed):
         rank: int = lexicon.ranks.entries[place] & VALUE
-        if _same(letters_of(lexicon.spellings, rank), letters):
+        if lexicon.entries[rank].hash == hashed:
             return rank
     return ABSENT
 
@@ -76,14 +110,6 @@ def hash_of(letters: Ids) -> int:
     for letter in letters:
         hashed = extend_hash(hashed, letter)
     return hashed
-
-
-@helper
-def _same(one: Ids, other: Ids) -> bool:
-    shared = 0
-    while shared < min(len(one), len(other)) and one[shared] == other[shared]:
-        shared += 1
-    return shared == len(one) == len(other)
 
 
 @kernel
