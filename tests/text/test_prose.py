@@ -36,6 +36,8 @@ def test_sentences_end_at_the_bars(marked):
     [
         ("de-DE", "Wir kamen am 3. Mai an.| Es gab z. B. Brot bzw. Käse.| Sie war 20.| Er nicht."),
         ("de", "Im 19. Jahrhundert, d. h. Ende 1899.| Vögel sangen."),
+        ("de", "Er sagte: „Komm.“| Dann ging er.| »Geh!«| Sie blieb.| »Nein.«"),
+        ("fr", "« Viens. »| Puis il part.| « Non ! »"),
         ("en", "He was 20.| Birds sang."),
         ("fr", "M. Roy et Mme. Blanc sont là.| Il pleut."),
         ("pt", "O Dr. Silva chegou.| Choveu."),

@@ -44,7 +44,7 @@ _GERMAN = Abbreviations(
     "Eine Er Es Ich Im In Man Mit Nach Sie So Und Was Wenn Wie Wir",
 )
 _FRENCH = Abbreviations(
-    leading="m mm mme mmes mlle dr pr mgr st ste cf av bd ex p.ex c.-à-d",
+    leading="m mm mme mmes mlle dr pr mgr st ste cf av bd ex p.ex",
     before_numbers="no p pp vol chap art fig env tél janv févr avr juil sept oct nov déc",
     trailing="etc cie apr",
     openers="Ce Ces Cette Dans Elle Elles En Et Il Ils Je La Le Les Mais Nous On Un Une Vous",

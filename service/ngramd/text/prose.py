@@ -7,11 +7,12 @@ from itertools import chain, pairwise
 
 import numpy as np
 
+from ngramd.jit import Flags
+from ngramd.pacing import checkpoint
 from ngramd.text.languages import UNSTATED, Language
 from ngramd.text.unicode_rules import NEWEST_RULES, RULES, members
 
 _ASCII_SPACE = " \t\n\r\v\f"
-_CLOSERS = r"""["'’”»›)\]*_]"""
 _UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
 _NEXT_WORD = re.compile(r"\s*+[^\w\s]{0,4}(\w{0,12})")
 _LAST_WORD = re.compile(r"(?<![\w.])[\w.]*+$")
@@ -71,6 +72,7 @@ class SentenceSplitter:
     def _boundaries(self, text: str) -> Iterator[int]:
         opening = _next_word(text, 0)
         for mark in self._possible_end.finditer(text):
+            checkpoint()
             following = _next_word(text, mark.end())
             if mark["closers"] is None or self._ends_sentence(mark, opening, following):
                 yield mark.end()
@@ -110,21 +112,25 @@ def sentence_splitter(language: Language = UNSTATED, rules: int = NEWEST_RULES) 
 def _possible_end(rules: int) -> re.Pattern[str]:
     # The marks are spelt out, as `re` searches for them faster than `regex` tests a property.
     unspaced = members(RULES[rules].unspaced_terminators)
-    full, wide = (
-        "".join(map(chr, np.flatnonzero(marks)))
-        for marks in (members(RULES[rules].terminators) & ~unspaced, unspaced)
-    )
+    full, wide = _spelt_out(members(RULES[rules].terminators) & ~unspaced), _spelt_out(unspaced)
+    closer = f"[{_spelt_out(members(RULES[rules].closers))}]"
+    if spaced := _spelt_out(members(RULES[rules].spaced_closers)):
+        closer = rf"(?:{closer}|[ \xa0\u202f][{spaced}](?!\S))"
     # Every branch starts with a character of the leading class, which lets the search skip ahead.
     # It tests rare planes' marks one by one, so a single range stands in for them there.
     leading = "".join(mark for mark in full + wide if mark <= "\uffff") + "\U00010000-\U0001ffff"
     return re.compile(
         rf"""[{leading}\n\r]
-        (?: (?<=[{full}]) (?<![{full}].) [{full}]*+ (?P<closers>{_CLOSERS}*+) (?=\s)
+        (?: (?<=[{full}]) (?<![{full}].) [{full}]*+ (?P<closers>{closer}*+) (?=\s)
           | (?<=[{wide}]) [{wide}]*+ [”’」』）》)]*+
           | (?P<paragraph> (?: (?<=\n) | (?<=\r) \n?+ ) [^\S\r\n]*+ [\r\n] ) \s*+
         )""",
         re.VERBOSE,
     )
+
+
+def _spelt_out(characters: Flags) -> str:
+    return re.escape("".join(map(chr, np.flatnonzero(characters))))
 
 
 def _next_word(text: str, position: int) -> re.Match[str]:

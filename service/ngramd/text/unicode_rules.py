@@ -30,6 +30,8 @@ class UnicodeRules:
     unspaced: str  # letters of scripts without spaces, each of which is a token
     terminators: str  # end a sentence before a space
     unspaced_terminators: str  # end one even without a space
+    closers: str  # may follow a terminator, and belong to its sentence
+    spaced_closers: str  # the same after a space, as in French
 
 
 _NONE = r"[^\s\S]"
@@ -45,6 +47,8 @@ RULES = {
         unspaced=r"[\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]",
         terminators="[.!?…।؟]",
         unspaced_terminators="[。！？]",
+        closers=r"""["'’”»›)\]*_]""",
+        spaced_closers=_NONE,
     ),
     2: UnicodeRules(
         spaces=r"\p{White_Space}",
@@ -59,6 +63,8 @@ RULES = {
         terminators=r"[\p{Sentence_Terminal}…]",
         unspaced_terminators=r"[\p{Sentence_Terminal}--\p{SB=ATerm}"
         r"&&[\p{ea=W}\p{ea=F}\p{ea=H}\p{scx=Khmer}\p{scx=Myanmar}\p{Ethiopic}]]",
+        closers=r"[\p{Quotation_Mark}\p{Pe}*_]",  # German closes with marks that open elsewhere
+        spaced_closers="[»›]",
     ),
 }
 NEWEST_RULES = max(RULES)
