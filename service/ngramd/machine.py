@@ -91,22 +91,23 @@ def store_int64(typing: Any, data: Any, offset: Any, value: Any) -> Any:
     return types.void(data, offset, types.int64), build
 
 
-@intrinsic
-def count_at_most(typing: Any, numbers: Any, start: Any, lanes: Any, limit: Any) -> Any:
-    """How many of LANES int32 numbers from `start` are at most `limit`, in one comparison.
+def _comparing_lanes(operator: str) -> Any:
+    def compare(typing: Any, numbers: Any, start: Any, number: Any) -> Any:
+        def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            vector = ir.VectorType(_I32, LANES)
+            pointer = _address(context, builder, signature, args, reach=LANES)
+            values = builder.load(builder.bitcast(pointer, vector.as_pointer()), align=4)
+            passed = builder.icmp_signed(operator, values, _repeated(builder, args[2], vector))
+            return builder.zext(builder.bitcast(passed, ir.IntType(LANES)), _I64)
 
-    Only those count whose bit is set in `lanes`.
-    """
+        return types.uint64(numbers, start, types.int64), build
 
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        vector, (_, _, lanes, limit) = ir.VectorType(_I32, LANES), args
-        pointer = _address(context, builder, signature, args, reach=LANES)
-        values = builder.load(builder.bitcast(pointer, vector.as_pointer()), align=4)
-        limits = _repeated(builder, limit, vector)
-        passed = builder.bitcast(builder.icmp_signed("<=", values, limits), ir.IntType(LANES))
-        return builder.ctpop(builder.and_(builder.zext(passed, _I64), lanes))
+    return intrinsic(compare)
 
-    return types.int64(numbers, start, types.int64, types.int64), build
+
+# Each takes (numbers, start, number), and compares the LANES int32 numbers from `start` with
+# `number` at once. The result is a uint64 with a bit set for each that passes.
+lanes_above, lanes_equal = _comparing_lanes(">"), _comparing_lanes("==")
 
 
 @intrinsic
@@ -133,6 +134,12 @@ def count_bits(typing: Any, bits: Any) -> Any:
 def lowest_bit(typing: Any, bits: Any) -> Any:
     """The position of a uint64's lowest set bit, or 64."""
     return types.int64(types.uint64), lambda _, ops, __, args: ops.cttz(*args, cgutils.false_bit)
+
+
+@intrinsic
+def leading_zeros(typing: Any, bits: Any) -> Any:
+    """How many of a uint64's bits lie above its highest set bit."""
+    return types.int64(types.uint64), lambda _, ops, __, args: ops.ctlz(*args, cgutils.false_bit)
 
 
 @intrinsic

@@ -13,8 +13,8 @@ from ngramd.jit import Bytes, Floats, Ids, Integers, helper, kernel
 from ngramd.machine import prefetch
 from ngramd.query.distribution import Context, node_value, probability_at
 from ngramd.smoothing.rule import Rule, view_at
-from ngramd.store.search import Searches, find_children, new_searches, set_search
-from ngramd.store.trie import TIER_BITS, Trie, level_at, peak_of, peak_value, prefetch_link
+from ngramd.store.search import Searches, add_search, find_children, first_child_from, new_searches
+from ngramd.store.trie import MISSING, TIER_BITS, Trie, peak_of, peak_value
 
 _OFFERS_PER_ROUND = 4
 _INDEX_BITS, _TIER_FIELD = 40, 7
@@ -30,6 +30,16 @@ class _Frontier(NamedTuple):
     sizes: Integers
     starts: Integers  # the children whose words are wanted
     stops: Integers
+
+
+class _Offers(NamedTuple):
+    """The words of one round, and the working space for scoring them."""
+
+    words: Integers
+    nodes: Integers
+    found: Integers
+    probabilities: Floats
+    searches: Searches
 
 
 class _Best(NamedTuple):
@@ -105,14 +115,15 @@ def _next_offer(trie: Trie, rule: Rule, n: int, frontier: _Frontier, entry: int)
 def _new_frontier(
     trie: Trie, rule: Rule, context: Context, first_word: int, end_word: int
 ) -> _Frontier:
-    rows, ends = np.zeros((4, len(context.orders)), np.int64), new_searches(2)
+    rows = np.zeros((4, len(context.orders)), np.int64)
     bases, sizes, starts, stops = rows[0], rows[1], rows[2], rows[3]
     room = 0
     for entry, n in enumerate(context.orders):
-        set_search(ends, 0, context.starts[entry], context.stops[entry], first_word - 1)
-        set_search(ends, 1, context.starts[entry], context.stops[entry], end_word - 1)
-        find_children(trie, n, ends, 2)
-        bases[entry], starts[entry], stops[entry] = room, ends.stop[0], ends.stop[1]
+        start, stop = context.starts[entry], context.stops[entry]
+        if end_word - first_word <= rule.size:  # or else every word is wanted
+            start = first_child_from(trie, n, start, stop, first_word)
+            stop = first_child_from(trie, n, start, stop, end_word)
+        bases[entry], starts[entry], stops[entry] = room, start, stop
         room += stops[entry] - starts[entry] + 1
     heaps = np.empty(room, np.int64)
     frontier = _Frontier(heaps=heaps, bases=bases, sizes=sizes, starts=starts, stops=stops)
@@ -155,27 +166,27 @@ def _keep_best(
     trie: Trie,
     rule: Rule,
     context: Context,
-    offers: Searches,
+    offers: _Offers,
     count: int,
-    probabilities: Floats,
     best: _Best,
 ) -> None:
     """Score the offered words, and keep those that belong among the best."""
+    probabilities = offers.probabilities
     for index in range(count):
         probabilities[index] = 1 / rule.size
     for entry, n in enumerate(context.orders):
+        start, stop = context.starts[entry], context.stops[entry]
         for index in range(count):
-            offers.start[index], offers.stop[index] = context.starts[entry], context.stops[entry]
-        find_children(trie, n, offers, count)
+            offers.nodes[index] = MISSING
+            add_search(offers.searches, index, start, stop, offers.words[index], True)
+        find_children(trie, n, offers.searches, offers.nodes, offers.found)
         for index in range(count):
-            prefetch_link(trie, level_at(trie, n), offers.node[index])
-        for index in range(count):
-            value = node_value(trie, rule, n, offers.node[index])
+            value = node_value(trie, rule, n, offers.nodes[index])
             probabilities[index] = probability_at(
                 trie, rule, context, entry, value, probabilities[index]
             )
     for index in range(count):
-        _insert(best, offers.word[index], probabilities[index])
+        _insert(best, offers.words[index], probabilities[index])
 
 
 @helper
@@ -202,7 +213,8 @@ def best_words(
     frontier = _new_frontier(trie, rule, context, first_word, end_word)
     best = _Best(np.full(k + 1, -1, np.int32), np.full(k + 1, -1.0))
     room = max(_OFFERS_PER_ROUND * len(context.orders), k)
-    offers, probabilities = new_searches(room), np.empty(room)
+    rows = np.empty((3, room + 1), np.int64)
+    offers = _Offers(rows[0], rows[1], rows[2], np.empty(room), new_searches(room))
     offered = np.zeros(len(kinds) // 8 + 1, np.uint8)
     exhausted = False
     while not exhausted:
@@ -213,17 +225,17 @@ def best_words(
             for _ in range(_OFFERS_PER_ROUND):
                 word = _next_offer(trie, rule, n, frontier, entry)
                 if word >= 0 and kinds[word] >= least_kind and _is_new(offered, word):
-                    offers.word[count] = word
+                    offers.words[count] = word
                     count += 1
                 exhausted &= word < 0
         # Words that no order lists all tie, so only the first k of them can win.
         for word in range(first_word, end_word if exhausted else first_word):
             if count < k and kinds[word] >= least_kind and _is_new(offered, word):
-                offers.word[count] = word
+                offers.words[count] = word
                 count += 1
             elif count == k:
                 break
-        _keep_best(trie, rule, context, offers, count, probabilities, best)
+        _keep_best(trie, rule, context, offers, count, best)
     while k and best.ids[k - 1] < 0:
         k -= 1
     return best.ids[:k], best.probabilities[:k]

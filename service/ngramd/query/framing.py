@@ -7,13 +7,14 @@ import numpy as np
 
 from ngramd.errors import InvalidInput
 from ngramd.jit import Bytes, Ids, kernel
-from ngramd.machine import u
+from ngramd.machine import store_int64, u
 from ngramd.query.scorer import Scorer
 from ngramd.store.word_table import ABSENT
 from ngramd.text.cutting import Cuts
 from ngramd.text.tokenizer import BOS, EOS, Sentence
 
-_LAST_POSITION = 255
+_LAST_POSITION = 120  # far past any order
+_FIRST_POSITIONS, _IN_EACH_BYTE = 0x0706050403020100, 0x0101010101010101
 
 
 class Framed(NamedTuple):
@@ -30,7 +31,7 @@ def _frame(
 ) -> tuple[Ids, Bytes, Ids, Ids]:
     """Markers that wrap a sentence are kept and not doubled; elsewhere they are unknown words."""
     room = len(words) + 2 * len(sentence_ends)
-    ids, positions = np.empty(room, np.int32), np.empty(room, np.uint8)
+    ids, positions = np.empty(room, np.int32), np.empty(room + 8, np.uint8)
     ends, unknown = np.empty(len(sentence_ends), np.int32), np.empty(len(words) + 1, np.int32)
     size = unknowns = start = 0
     for sentence, end in enumerate(sentence_ends):
@@ -41,17 +42,24 @@ def _frame(
             ids[size] = bos
             size += 1
         for token in range(u(start + opens), u(end - closes)):
-            word = words[token]
-            is_unknown = (word == ABSENT) | (word == unk) | (word == bos) | (word == eos)
-            ids[u(size)] = unk if is_unknown else word
-            unknown[u(unknowns)] = token
-            unknowns += is_unknown
+            word = ids[u(size)] = words[token]
+            # The markers sort as </s>, <s>, <unk>, and hardly any word lies among them.
+            if (word == ABSENT or u(word - eos) <= u(unk - eos)) and word in (
+                ABSENT,
+                eos,
+                bos,
+                unk,
+            ):
+                ids[u(size)], unknown[u(unknowns)] = unk, token
+                unknowns += 1
             size += 1
         if closes or add_eos:
             ids[size] = eos
             size += 1
-        for before in range(u(size - first)):
-            positions[u(first) + before] = min(before, u(_LAST_POSITION))
+        for before in range(0, min(size - first, _LAST_POSITION), 8):
+            store_int64(positions, first + before, _FIRST_POSITIONS + before * _IN_EACH_BYTE)
+        for token in range(first + _LAST_POSITION, size):
+            positions[u(token)] = _LAST_POSITION
         ends[sentence], start = size, end
     return ids[:size], positions[:size], ends, unknown[:unknowns]
 

@@ -7,12 +7,11 @@ import numpy as np
 from ngramd.jit import Bytes, Ids, Integers, helper, in_place_kernel, kernel
 from ngramd.machine import prefetch, u
 from ngramd.smoothing.rule import Rule, view_at
-from ngramd.store.search import Searches, find_children, new_searches, set_search
+from ngramd.store.search import Searches, add_search, find_children, new_searches
 from ngramd.store.trie import (
     MISSING,
-    RAW,
     Trie,
-    first_child,
+    children_of,
     is_listed,
     level_at,
     payload_of,
@@ -58,57 +57,36 @@ def new_matches(trie: Trie, order: int, size: int) -> Matches:
 
 
 @helper
-def _prefetch_statistics(trie: Trie, n: int, matches: Matches, found: int, view: int) -> None:
-    level, payloads = level_at(trie, n), matches.payload[n]
-    for cell in matches.found[:found]:
-        prefetch(trie.statistics, statistics_index(level, payloads[u(cell)], view))
-
-
-@helper
 def _read_payloads(trie: Trie, rule: Rule, n: int, matches: Matches, found: int) -> None:
     """Read the n-grams that were found, and start loading the statistics that smoothing needs."""
     level, nodes, payloads = level_at(trie, n), matches.node[n], matches.payload[n]
+    # An n-gram is read in its own order's view, and then as a context in the next order's.
+    own_view, next_view = view_at(rule, n), view_at(rule, min(n + 1, rule.order))
     for cell in matches.found[:found]:
-        payloads[u(cell)] = payload_of(trie, level, nodes[u(cell)])
-        if is_listed(payloads[u(cell)]):
+        payload = payloads[u(cell)] = payload_of(trie, level, nodes[u(cell)])
+        prefetch(trie.statistics, statistics_index(level, payload, own_view))
+        prefetch(trie.statistics, statistics_index(level, payload, next_view))
+        if is_listed(payload):
             matches.length[u(cell)] = n
-    _prefetch_statistics(trie, n, matches, found, view_at(rule, n))
-    if n + 1 == rule.order and view_at(rule, n) != RAW:  # as contexts of the top order
-        _prefetch_statistics(trie, n, matches, found, RAW)
 
 
 @helper
-def _prepare_searches(trie: Trie, rule: Rule, n: int, matches: Matches, found: int) -> int:
-    """Set a search for the next token of each n-gram that was found. Returns their number."""
-    level, nodes, searches = level_at(trie, n), matches.node[n], matches.searches
-    continued = matches.continued[n + 1]
+def _queue_searches(trie: Trie, rule: Rule, n: int, matches: Matches, found: int) -> None:
+    """Queue a search for the next token of each n-gram that was found."""
+    level, nodes, continued = level_at(trie, n), matches.node[n], matches.continued[n + 1]
     # The longer n-gram can only be there if its suffix is, which was looked for a step ago.
     least_suffix = 0 if rule.has_every_suffix else MISSING
-    count = contexts = 0
+    contexts = 0
     for cell in matches.found[:found]:
-        node, following = nodes[u(cell)], u(cell + 1)
-        start, stop = first_child(trie, level, node), first_child(trie, level, node + 1)
-        set_search(searches, count, start, stop, matches.word[following])
-        searches.owner[u(count)] = continued[u(contexts)] = following
-        goes_on = matches.position[following] >= n
-        contexts += goes_on
-        count += goes_on & (nodes[following] >= least_suffix)
+        following = continued[u(contexts)] = u(cell + 1)
+        if matches.position[following] >= n:
+            contexts += 1
+            start, stop = children_of(trie, level, nodes[u(cell)])
+            has_suffix = nodes[following] >= least_suffix
+            add_search(
+                matches.searches, following, start, stop, matches.word[following], has_suffix
+            )
     matches.continued_sizes[n + 1] = contexts
-    return count
-
-
-@helper
-def _collect(trie: Trie, n: int, matches: Matches, count: int) -> int:
-    """Note the n-grams that the searches found. Returns their number."""
-    level, nodes, searches = level_at(trie, n), matches.node[n], matches.searches
-    found = 0
-    for index in range(u(count)):
-        node, cell = searches.node[index], searches.owner[index]
-        prefetch_link(trie, level, node)
-        nodes[u(cell)] = node
-        matches.found[u(found)] = cell
-        found += node != MISSING
-    return found
 
 
 @in_place_kernel
@@ -133,7 +111,6 @@ def match_block(trie: Trie, rule: Rule, ids: Ids, positions: Bytes, matches: Mat
     found = size
     for n in range(1, rule.order):
         _read_payloads(trie, rule, n, matches, found)
-        count = _prepare_searches(trie, rule, n, matches, found)
-        find_children(trie, n + 1, matches.searches, count)
-        found = _collect(trie, n + 1, matches, count)
+        _queue_searches(trie, rule, n, matches, found)
+        found = find_children(trie, n + 1, matches.searches, matches.node[n + 1], matches.found)
     _read_payloads(trie, rule, rule.order, matches, found)

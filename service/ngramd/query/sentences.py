@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ngramd.arguments import check_batch
-from ngramd.jit import Flags, Floats, Ids, Integers, kernel
+from ngramd.jit import Flags, Floats, Ids, Integers, helper, kernel
 from ngramd.machine import u
 from ngramd.pacing import checkpoint, reserve
 from ngramd.query.adapting.adapter import Adapter
@@ -23,7 +23,8 @@ from ngramd.text.tokenizer import Sentence
 
 BATCH_SENTENCES = 1024  # their text and ids stay in the processor's cache between stages
 
-_NEAR_UNDERFLOW = 1e-100
+_NEAR_UNDERFLOW = 1e-200
+_FACTORS_AT_ONCE = 32
 _TERM_BYTES = 100
 
 
@@ -65,6 +66,22 @@ class Scores:
             return 10.0 ** (-self.log10_probability / self.tokens)
 
 
+@helper
+def _log10_product(probabilities: Floats, start: int, end: int) -> float:
+    """A logarithm costs more than a token's lookup, so this takes as few as precision allows."""
+    log = 0.0
+    for first in range(start, end, _FACTORS_AT_ONCE):
+        factors, product = range(u(first), u(min(first + _FACTORS_AT_ONCE, end))), 1.0
+        for token in factors:
+            product *= probabilities[token]
+        if _NEAR_UNDERFLOW < product < 1 / _NEAR_UNDERFLOW:
+            log += math.log10(product)
+        else:
+            for token in factors:
+                log += math.log10(probabilities[token])
+    return log
+
+
 @kernel
 def _sum_sentences(
     ids: Ids, ends: Ids, probabilities: Floats, bos: int, unk: int
@@ -74,16 +91,10 @@ def _sum_sentences(
     start = 0
     for sentence, end in enumerate(ends):
         start += start < end and ids[start] == bos
-        log, product, unknowns = 0.0, 1.0, 0
+        unknowns = 0
         for token in range(u(start), u(end)):
-            # A logarithm costs more than a token's lookup, so take as few as precision allows.
-            if _NEAR_UNDERFLOW < product * probabilities[token] < 1 / _NEAR_UNDERFLOW:
-                product *= probabilities[token]
-            else:
-                log += math.log10(product) + math.log10(probabilities[token])
-                product = 1.0
             unknowns += ids[token] == unk
-        logs[sentence] = log + math.log10(product)
+        logs[sentence] = _log10_product(probabilities, start, end)
         tokens[sentence], oov[sentence], start = end - start, unknowns, end
     return logs, tokens, oov
 

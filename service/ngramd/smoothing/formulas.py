@@ -49,7 +49,7 @@ def good_turing_discount(count: float, parameters: Floats) -> float:
         return 0.0
     if count >= len(parameters) and parameters[0] != 0:
         return float(count - count * (1 + 1 / count) ** parameters[0])
-    return float(parameters[u(min(count, len(parameters) - 1))])
+    return float(parameters[u(int(min(count, len(parameters) - 1)))])
 
 
 @helper
@@ -68,7 +68,7 @@ def good_turing(
 
 @helper
 def katz_discount(count: float, discounts: Floats) -> float:
-    return float(discounts[u(min(count, KATZ_LIMIT + 1))])
+    return float(discounts[u(int(min(count, KATZ_LIMIT + 1)))])
 
 
 @helper
@@ -122,7 +122,7 @@ def discounting(
     n3_or_more = context.types - context.n1 - context.n2
     freed = parameters[1] * context.n1 + parameters[2] * context.n2 + parameters[3] * n3_or_more
     share = 1 / context.total
-    return (count - parameters[u(min(count, 3.0))]) * share, (freed + context.lost) * share
+    return (count - parameters[u(int(min(count, 3.0)))]) * share, (freed + context.lost) * share
 
 
 @helper

@@ -4,20 +4,22 @@ They do not depend on any parameter, so the file holds them for wide contexts. F
 they are added up when needed, by the code that also fills the file.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ngramd.jit import Floats, Integers, helper, kernel
 from ngramd.machine import LANES, prefetch, select, u
 from ngramd.smoothing.formulas import good_turing_discount, katz_discount, katz_split
-from ngramd.smoothing.methods import UNSEEN_PROBABILITY
+from ngramd.smoothing.methods import FREED_COUNT, UNSEEN_PROBABILITY
 from ngramd.smoothing.rule import Rule
-from ngramd.store.search import Searches, find_children, new_searches, set_search
+from ngramd.store.search import Searches, add_search, find_children, new_searches
 from ngramd.store.trie import (
     MISSING,
     RAW,
     TIER_BITS,
     Trie,
-    first_child,
+    children_of,
     level_at,
     payload_of,
     prefetch_link,
@@ -29,11 +31,12 @@ from ngramd.store.trie import (
 _BATCH = 512
 
 
-@helper
-def _children(trie: Trie, n: int, node: int) -> tuple[int, int]:
-    return first_child(trie, level_at(trie, n), node), first_child(
-        trie, level_at(trie, n), node + 1
-    )
+class _Terms(NamedTuple):
+    """A batch of the sums' terms: the context that each belongs to, and the node that it counts."""
+
+    owners: Integers
+    nodes: Integers
+    found: Integers  # working space for the searches
 
 
 @helper
@@ -42,24 +45,24 @@ def _slot(trie: Trie, rule: Rule, n: int, first: int) -> int:
 
 
 @helper
-def _add_batch(trie: Trie, rule: Rule, n: int, batch: Searches, size: int, sums: Floats) -> None:
+def _add_terms(
+    trie: Trie, rule: Rule, n: int, terms: _Terms, searches: Searches, size: int, sums: Floats
+) -> None:
     """Add each child's Good-Turing discount, or what its word keeps after the shorter context."""
     if rule.normaliser == UNSEEN_PROBABILITY:
         n -= 1
-        find_children(trie, n, batch, size)
-    level, discounts = level_at(trie, n), rule.parameters[n]
+        find_children(trie, n, searches, terms.nodes, terms.found)
+    level, discounts, payloads = level_at(trie, n), rule.parameters[n], terms.found
     for index in range(u(size)):
-        prefetch_link(trie, level, batch.node[index])
+        node = terms.nodes[index]
+        payloads[index] = payload_of(trie, level, node) if node != MISSING else 0
+        prefetch(trie.statistics, statistics_index(level, payloads[index], RAW))
     for index in range(u(size)):
-        node = batch.node[index]
-        payload = batch.node[index] = payload_of(trie, level, node) if node != MISSING else 0
-        prefetch(trie.statistics, statistics_index(level, payload, RAW))
-    for index in range(u(size)):
-        count = statistics_of(trie, level, batch.node[index], RAW).count
+        count = statistics_of(trie, level, payloads[index], RAW).count
         if rule.normaliser == UNSEEN_PROBABILITY:
-            sums[u(batch.owner[index])] += count - katz_discount(count, discounts)
+            sums[u(terms.owners[index])] += count - katz_discount(count, discounts)
         else:
-            sums[u(batch.owner[index])] += good_turing_discount(count, discounts)
+            sums[u(terms.owners[index])] += good_turing_discount(count, discounts)
 
 
 @helper
@@ -70,32 +73,43 @@ def _sum_children(
     contexts: Integers,
     shorter: Integers,
     normalisers: Floats,
-    batch: Searches,
+    terms: _Terms,
+    searches: Searches,
     sums: Floats,
 ) -> None:
     """Read each context's stored normaliser, or else sum over its children."""
-    words, size = trie.words[level_at(trie, n).words :], 0
+    level, words, size = level_at(trie, n - 1), trie.words[level_at(trie, n).words :], 0
     for context in contexts:
-        first, end = _children(trie, n - 1, context)
+        first, end = children_of(trie, level, context)
         prefetch(trie.normalisers, select(end - first > LANES, _slot(trie, rule, n, first), 0))
-        prefetch(words, first)
+        if rule.normaliser == FREED_COUNT:
+            prefetch_link(trie, level_at(trie, n), first)
+        else:
+            prefetch(words, first)
     for owner, context in enumerate(contexts):
-        first, end = _children(trie, n - 1, context)
+        first, end = children_of(trie, level, context)
         if end - first > LANES:
             normalisers[owner] = trie.normalisers[_slot(trie, rule, n, first)]
             if normalisers[owner] > 0:
                 continue
         start = stop = 0
         if rule.normaliser == UNSEEN_PROBABILITY:
-            start, stop = _children(trie, n - 2, shorter[owner])
+            start, stop = children_of(trie, level_at(trie, n - 2), shorter[owner])
         for child in range(first, end):
-            set_search(batch, size, start, stop, words[u(child)])
-            batch.node[u(size)], batch.owner[u(size)] = child, owner
+            terms.owners[u(size)] = owner
+            if rule.normaliser == FREED_COUNT:
+                terms.nodes[u(size)] = child
+            elif n == 2:  # a unigram's node is its word
+                terms.nodes[u(size)] = words[u(child)]
+                prefetch_link(trie, level, words[u(child)])
+            else:
+                terms.nodes[u(size)] = MISSING
+                add_search(searches, size, start, stop, words[u(child)], True)
             size += 1
             if size == _BATCH:
-                _add_batch(trie, rule, n, batch, size, sums)
+                _add_terms(trie, rule, n, terms, searches, size, sums)
                 size = 0
-    _add_batch(trie, rule, n, batch, size, sums)
+    _add_terms(trie, rule, n, terms, searches, size, sums)
 
 
 @helper
@@ -130,7 +144,9 @@ def sum_normalisers(
     if rule.normaliser == UNSEEN_PROBABILITY and n == 1:
         return np.full(len(contexts), 1 - raw_statistics(trie, 0, 0).types / rule.size)
     normalisers, sums = np.zeros(len(contexts)), np.zeros(len(contexts))
-    _sum_children(trie, rule, n, contexts, shorter, normalisers, new_searches(_BATCH), sums)
+    rows = np.empty((3, _BATCH + 1), np.int64)
+    terms, searches = _Terms(owners=rows[0], nodes=rows[1], found=rows[2]), new_searches(_BATCH)
+    _sum_children(trie, rule, n, contexts, shorter, normalisers, terms, searches, sums)
     _from_sums(trie, rule, n, contexts, shorter, normalisers, sums)
     return normalisers
 

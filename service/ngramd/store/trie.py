@@ -112,6 +112,14 @@ def first_child(trie: Trie, level: Level, node: int) -> int:
 
 
 @helper
+def children_of(trie: Trie, level: Level, node: int) -> tuple[int, int]:
+    """Where a node's children start and stop in the next level."""
+    at = level.links + level.payload_bytes + node * level.link_bytes
+    start, stop = load_int64(trie.links, at), load_int64(trie.links, at + level.link_bytes)
+    return start & level.child_mask, stop & level.child_mask
+
+
+@helper
 def prefetch_link(trie: Trie, level: Level, node: int) -> None:
     at = level.links + node * level.link_bytes
     prefetch(trie.links, at)

@@ -18,6 +18,12 @@ _ODD_1, _ODD_2 = -0x61C8864680B583EB, 0x2545F4914F6CDD1D
 _BATCH = 512
 _OTHERS = 3  # the last row of the working space
 
+# By a token's length: the bits that pad the two parts of its key, and one that no slot's key has.
+_LENGTHS = range(_KEY_BYTES + 1)
+_HEAD_PADDING = np.array([-1 << 8 * length if length < 8 else 0 for length in _LENGTHS])
+_TAIL_PADDING = np.array([-1 << 8 * max(length - 8, 0) for length in _LENGTHS])
+_TOO_LONG = np.array([(length == _KEY_BYTES) << 32 for length in _LENGTHS])
+
 
 class WordTable(NamedTuple):
     slots: Integers  # pairs: the first 8 bytes; the next 4 with the id above them, or ABSENT
@@ -30,15 +36,9 @@ def empty_slots(words: int) -> Integers:
 
 
 @helper
-def _first_bytes(eight: int, length: int) -> int:
-    """Eight bytes, with 0xFF in place of any after the first `length`."""
-    half_shift = 4 * min(max(length, 0), 8)  # as a shift by 64 is undefined
-    return eight | (-1 << half_shift) << half_shift
-
-
-@helper
 def _eight_bytes(text: Bytes, at: int, end: int) -> int:
-    return _first_bytes(load_int64(text, at), end - at)
+    """Eight bytes, with 0xFF in place of any from `end` on."""
+    return int(load_int64(text, at) | _HEAD_PADDING[u(min(max(end - at, 0), 8))])
 
 
 @helper
@@ -109,28 +109,22 @@ def _probe_once(table: WordTable, cuts: Cuts, first: int, ids: Ids, work: Intege
     """Write the ids of a batch's short tokens that are in their home slots: 19 of every 20.
 
     The others get their home slots in `ids`, and are listed in work[_OTHERS]. Returns their number.
-    Separate loops with no branch let the arithmetic be vectorised, and the cache misses overlap.
+    Separate loops with no branch let the cache misses overlap.
     """
     heads, tails, homes, others = work[0], work[1], work[2], work[_OTHERS]
     starts, ends, size = cuts.starts[first:], cuts.ends[first:], u(min(_BATCH, len(ids) - first))
     for index in range(size):
-        heads[index] = load_int64(cuts.text, starts[index])
-        tails[index] = load_int64(cuts.text, starts[index] + 8)
+        length = u(min(ends[index] - starts[index], _KEY_BYTES))
+        head = heads[index] = load_int64(cuts.text, starts[index]) | _HEAD_PADDING[length]
+        tail = (load_int64(cuts.text, starts[index] + 8) | _TAIL_PADDING[length]) & _LOW_HALF
+        home = homes[index] = _slot_of_hash(table, _hash_key(head, tail))
+        tails[index] = tail | _TOO_LONG[length]
+        prefetch(table.slots, home)
+    count, found = 0, ids[first:]
     for index in range(size):
-        length = ends[index] - starts[index]
-        heads[index] = _first_bytes(heads[index], length)
-        tails[index] = _first_bytes(tails[index], length - 8) & _LOW_HALF
-        homes[index] = _slot_of_hash(table, _hash_key(heads[index], tails[index]))
-    for index in range(size):
-        prefetch(table.slots, homes[index])
-        prefetch(table.slots, homes[index] + 4)
-    count = 0
-    for index in range(size):
-        word = ids[u(first) + index] = table.slots[u(homes[index] + 1)] >> 32
+        found[index] = table.slots[u(homes[index] + 1)] >> 32
         others[u(count)] = u(first) + index
-        is_short = ends[index] - starts[index] < _KEY_BYTES
-        is_home = _has_key(table, homes[index], heads[index], tails[index]) & (word != ABSENT)
-        count += not (is_short & is_home)
+        count += not _has_key(table, homes[index], heads[index], tails[index])
     for token in others[:count]:
         ids[token] = _home_slot(table, cuts.text, cuts.starts[token], cuts.ends[token])
         prefetch(table.slots, ids[token])
