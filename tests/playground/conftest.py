@@ -26,8 +26,8 @@ expect.set_options(timeout=30_000)
 @pytest.fixture(scope="package")
 def models(tmp_path_factory):
     folder = tmp_path_factory.mktemp("models")
-    ngramd.train(OWLS, order=3, language="en", output=folder / "owls.ngram")
-    ngramd.train(OWLS + CATS, order=3, output=folder / "cats.ngram")
+    ngramd.train(OWLS, order=3, output=folder / "owls.ngram")
+    ngramd.train(OWLS + CATS, order=3, language="en", output=folder / "cats.ngram")
     ngramd.train(OWLS, order=4, tokenizer="characters", output=folder / "letters.ngram")
     marked_up = [["say", "<img/src=x/onerror=alert(1)>"], ["say", "<b>bold</b>", "&amp;"]]
     ngramd.train(marked_up, order=2, tokenizer="whitespace", output=folder / f"{MARKUP}.ngram")
@@ -38,6 +38,8 @@ def models(tmp_path_factory):
 @pytest.fixture(scope="package")
 def server(models):
     with serving_afresh(models, 1, "--default-model", "owls", "--max-tokens", 200) as running:
+        # This waits for the index of the English dictionary, which would hold up a page.
+        running.post("/v1/correct", {"model": "cats", "texts": ["Owls"]})
         yield running
 
 

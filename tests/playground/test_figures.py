@@ -80,6 +80,13 @@ def test_adapting_is_shown_beside_the_plain_figure(page, owls):
     assert texts(page, ".bars bdi") == ["Zorblax"]
 
 
+def test_a_misspelling_with_no_suggestion_is_underlined(page):
+    choose(page, "Model", "cats")
+    write(page, "Owls xqzvtk mice and hnut voles.")
+    assert texts(page, "#underlines mark") == ["xqzvtk", "hnut"]
+    assert texts(page, ".edits li")[0] == "xqzvtk unknown"
+
+
 def test_overdue_figures_do_not_look_current(page):
     held = []
     page.route("**/v1/score", lambda route: held.append(route))

@@ -12,13 +12,14 @@ _OWLS = [
     "They sold their house near the garden.",
     "We went there in the morning.",
     "Good morning, said the owls.",
+    "We like the color of it.",
 ]
 CORPORA = {
     "abc": (["a b", "a c", "b c"], {"order": 2, "tokenizer": "whitespace"}),
-    "owls": (_OWLS * 30, {"order": 3}),
+    "owls": (_OWLS * 30, {"order": 3, "language": "en"}),
     "swedish": (
         ["Räven sover på ön.", "Räven äter bär på ön.", "Älgen äter löv i Åre."],
-        {"order": 3},
+        {"order": 3, "language": "sv"},
     ),
     "chinese": (
         ["我们 喜欢 喝 茶", "我们 喜欢 看 书", "他们 喜欢 喝 茶"],

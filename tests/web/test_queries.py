@@ -273,3 +273,18 @@ def test_a_fuzzy_prefix(server):
     asked = {"model": "owls", "context": "in the", "prefix": "gadre"}
     assert ask(server, "next", **asked)["words"] == []
     assert ask(server, "next", **asked, fuzzy=True)["words"][0]["word"] == "garden"
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "corrected"),
+    [
+        ("They sold Grafnaa.", {"glossary": ["Grafana"]}, "They sold Grafana."),
+        ("They sold grafanna.", {"history": "They sold grafana. " * 4}, "They sold grafana."),
+        ("Good mornin", {"typing": True}, "Good mornin"),
+        ("We like the color of it.", {"region": "GB"}, "We like the colour of it."),
+    ],
+)
+def test_options_of_correct(server, text, options, corrected):
+    plain = ask(server, "correct", model="owls", texts=[text])
+    answer = ask(server, "correct", model="owls", texts=[text], **options)
+    assert column(plain, "text") != column(answer, "text") == [corrected]

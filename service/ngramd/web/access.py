@@ -8,7 +8,8 @@ from http import HTTPStatus
 import flask
 from flask_cors import CORS
 
-from ngramd.web.errors import Refusal
+from ngramd.web.errors import LANGUAGETOOL_PREFIX, Refusal
+from ngramd.web.languagetool.form import read_form
 from ngramd.web.settings import Settings
 
 # Every other route needs a key, so a new one is closed until it is listed here.
@@ -22,6 +23,7 @@ OPEN_ROUTES = frozenset(
         "/openapi.json",
         "/healthz",
         "/readyz",
+        "/v2/languages",  # Editors ask for this without their key.
     )
 )
 
@@ -51,8 +53,11 @@ def _require_key(settings: Settings) -> None:
     request = flask.request
     if is_authorized(request, settings) or _is_open(request):
         return
-    message = "Send a valid API key in the header `Authorization: Bearer KEY`."
-    raise Refusal(HTTPStatus.UNAUTHORIZED, message)
+    if not request.path.startswith(LANGUAGETOOL_PREFIX):
+        message = "Send a valid API key in the header `Authorization: Bearer KEY`."
+        raise Refusal(HTTPStatus.UNAUTHORIZED, message)
+    if not _is_valid(read_form(request, settings.limits).get("apiKey", ""), settings):
+        raise Refusal(HTTPStatus.FORBIDDEN, "Send a valid API key as `apiKey`.")
 
 
 def _is_open(request: flask.Request) -> bool:

@@ -110,4 +110,4 @@ def _bracket_steps(body: bytes) -> NDArray[np.int8]:
     quotes = marks == ord('"')
     brackets = marks[~quotes & ~np.logical_xor.accumulate(quotes)]
     opens = (brackets == ord("[")) | (brackets == ord("{"))
-    return 2 * opens.view(np.int8) - np.int8(1)
+    return np.where(opens, np.int8(1), np.int8(-1))

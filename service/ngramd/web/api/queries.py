@@ -133,7 +133,7 @@ def correct(chosen: Selection, texts: list[str], **options: Any) -> Json:
     """Correct spelling in context."""
     chosen.service.wait_for_spelling(chosen.names)
     results = chosen.model.correct(texts, **options)
-    ends = list(accumulate(len(result.edits) for result in results))
+    ends = list(accumulate(len(result.edits) + len(result.unknown) for result in results))
     return {"results": in_blocks(results.__getitem__, len(results), ends)}
 
 

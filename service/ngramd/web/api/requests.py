@@ -176,6 +176,10 @@ class CorrectRequest(Request):
     min_confidence = number(arguments.MIN_CONFIDENCE)
     ignore = Batch(String(), "max_tokens", **optional(arguments.IGNORE))
     offsets = choice(arguments.OFFSETS)
+    glossary = Batch(String(), "max_tokens", **optional(arguments.GLOSSARY))
+    typing = flag(arguments.TYPING)
+    region = choice(arguments.REGION)
+    history = String(**optional(arguments.HISTORY))
 
 
 class GenerateRequest(Request):

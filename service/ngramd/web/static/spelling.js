@@ -27,8 +27,8 @@ export async function spelling({ text, settings, tokenizer }, ask) {
     underline(text, []);
     return [note("Spelling needs a model of whole words.")];
   }
-  const request = { texts: [text], ...settings, offsets: "utf16" };
-  const { results: [{ edits, unknown = [] }] } = await ask("correct", request);
+  const request = { texts: [text], ...settings, typing: true, offsets: "utf16" };
+  const { results: [{ edits, unknown }] } = await ask("correct", request);
   const marks = [...edits, ...unknown].sort((one, other) => one.start - other.start);
   underline(text, marks);
   if (marks.length === 0) return [note("No misspellings found.")];
