@@ -34,7 +34,7 @@ def test_it_knows_modern_words_and_no_common_typo(starter):
 
 
 def test_it_shows_capitals_only_where_they_belong(starter):
-    words = ["London", "NASA", "China", "government"]
+    words = ["London", "NASA", "China", "government", "salt", "ice", "head", "white"]
     assert [offers(starter, "", 1, prefix=word.lower())[0] for word in words] == words
 
 
@@ -110,6 +110,7 @@ def test_it_suggests_no_explicit_word(starter):
         ("My giraff ate a piza and a labtop.", "My giraffe ate a pizza and a laptop."),
         ("Well, the Gardn is OPEN!", "Well, the Garden is OPEN!"),
         ("The goverment shouldnt wait.", "The government shouldn't wait."),
+        ("add some sallt and pepper", "add some salt and pepper"),
         ("close thewindow", "close the window"),
         ("weareready", "we are ready"),
         ("They lost there jobs.", "They lost their jobs."),

@@ -15,7 +15,7 @@ SMALLER_STARTER = (
 )
 
 # Raise this when the recipe changes, so that no older starter is served.
-_EDITION = 9
+_EDITION = 10
 
 
 def starter_path() -> Path:

@@ -48,7 +48,7 @@ def expected_counts(path: Path, ids: Mapping[str, int], frequencies: Floats) -> 
     b1, b2 = (10**level.backoffs for level in (unigrams, bigrams))
     p1[words.index(BOS)] = p1[words.index(EOS)]
     first, second = bigrams.ids.T
-    context, suffix = _rows_of(bigrams.ids, trigrams.ids[:, :2], trigrams.ids[:, 1:])
+    context, suffix = (_rows_of(bigrams.ids, trigrams.ids[:, n : n + 2]) for n in (0, 1))
 
     # The model is of speech, rich in `yeah` and `hundred`, so each word moves halfway to writing.
     towards_writing = np.sqrt(np.clip(frequencies[own_ids] / p1, 0.01, 10))
@@ -80,10 +80,12 @@ def _read(path: Path) -> tuple[list[str], list[Logs]]:
     return words, [Logs(*map(np.concatenate, zip(*each, strict=True))) for each in orders]
 
 
-def _rows_of(bigrams: Ids, *sought: Ids) -> list[Integers]:
+def _rows_of(bigrams: Ids, sought: Ids) -> Integers:
     """Where each sought pair is among the bigrams, which ascend by their second word first."""
-    keys, *sought_keys = (_key(pairs) for pairs in (bigrams, *sought))
-    return [np.searchsorted(keys, each) for each in sought_keys]
+    keys, rows = _key(sought), np.empty(len(sought), np.int64)
+    ascending = np.argsort(keys)  # Searches in order stay within the processor's cache.
+    rows[ascending] = np.searchsorted(_key(bigrams), keys[ascending])
+    return rows
 
 
 def _key(pairs: Ids) -> Integers:

@@ -37,12 +37,12 @@ class Tables(Source):
 
     ids: Mapping[str, int]  # of each word, numbered in order from 0
     tables: Sequence[Table]
-    sole_spellings: Sequence[str]  # of the words that have capitals always or never
+    spellings: Sequence[str]  # to be shown, whatever capitals the speeches give these words
 
     def read(self, symbols: SymbolTable, tokenizer: Tokenizer) -> Iterator[Block]:
         yield Spellings(
-            ids=symbols.intern_words([word.encode() for word in self.sole_spellings]),
-            counts=np.full(len(self.sole_spellings), _OUTWEIGHS_SPEECHES),
+            ids=symbols.intern_words([word.encode() for word in self.spellings]),
+            counts=np.full(len(self.spellings), _OUTWEIGHS_SPEECHES),
         )
         ids = symbols.intern_words([word.encode() for word in self.ids])
         for table in self._as_windows():
