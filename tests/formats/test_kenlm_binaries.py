@@ -131,6 +131,9 @@ def test_a_word_list_names_the_words_of_a_scorer(tmp_path, layout):
         convert(scorer, word_list=words)
     words.write_text("spare " + " \r\n".join(WORDS), "utf-8-sig")
     assert_scores_as_kenlm(convert(scorer, word_list=words), binary)
+    table = tmp_path / "words.csv"
+    table.write_text("word,count\n" + "".join(f'"{word}",3\n' for word in WORDS), "utf-8")
+    assert_scores_as_kenlm(convert(scorer, word_list=table), binary)
 
 
 def test_words_in_another_encoding(tmp_path, caplog):

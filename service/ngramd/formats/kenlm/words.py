@@ -1,5 +1,8 @@
 """KenLM looks words up by their MurmurHash64A, so a file may leave the words themselves out."""
 
+import re
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,15 +11,18 @@ from ngramd.formats.backoff import ModelFile
 from ngramd.formats.binary import BinaryFile
 from ngramd.jit import Bytes, Integers, helper, kernel
 from ngramd.machine import load_int64
-from ngramd.text.decoding import find_encoding
+from ngramd.text.decoding import decode, find_encoding, whole_lines
+from ngramd.text.files import open_files
 from ngramd.text.locations import display_name
-from ngramd.text.sources import Part, Reading, read_text
+from ngramd.text.plain_text import checked_bytes
+from ngramd.text.sources import Part, naming_file
 from ngramd.text.tokenizer import BOS, EOS, UNK
 
 Hashes = NDArray[np.uint64]
 
 _MULTIPLIER = np.uint64(0xC6A4A7935BD1E995)
 _SHIFT = np.uint64(47)
+_FIELD = re.compile(rb'[^\s,;"]+')  # of CSV or JSON
 
 
 def take_words(binary: BinaryFile, hashes: Hashes) -> list[bytes]:
@@ -28,7 +34,7 @@ def take_words(binary: BinaryFile, hashes: Hashes) -> list[bytes]:
 
 
 def find_words(file: ModelFile, hashes: Hashes) -> list[bytes]:
-    """Name the words from a list, or from any text that has them between white space."""
+    """Name the words from a list or a table, or from any text that has them all."""
     name = display_name(file.path)
     if file.word_list is None:
         raise InvalidInput(
@@ -37,9 +43,8 @@ def find_words(file: ModelFile, hashes: Hashes) -> list[bytes]:
             "word_list",
         )
     unnamed = dict(zip(hashes.tolist(), range(1, len(hashes) + 1), strict=True))
-    words, codec = [UNK.encode()] * (len(hashes) + 1), find_encoding(file.encoding).codec_info.name
-    for text in read_text(Part(file.word_list), Reading(file.encoding)):
-        listed = list({*f"{text} {BOS} {EOS}".encode(codec, "replace").split()})
+    words = [UNK.encode()] * (len(hashes) + 1)
+    for listed in _possible_words(file.word_list, file.encoding):
         for word, hash_ in zip(listed, hash_words(listed).tolist(), strict=True):
             if hash_ in unnamed:
                 words[unnamed.pop(hash_)] = word
@@ -51,6 +56,16 @@ def find_words(file: ModelFile, hashes: Hashes) -> list[bytes]:
             "word_list",
         )
     return words
+
+
+def _possible_words(path: str, encoding: str) -> Iterator[list[bytes]]:
+    """What is no word of the model matches no hash, so a line may be split in two ways at once."""
+    codec = find_encoding(encoding).codec_info.name
+    for file in open_files(path):
+        with naming_file(Part(file.name)):
+            for text in whole_lines(decode(checked_bytes(file.chunks(), encoding), encoding)):
+                spaced = {*f"{text} {BOS} {EOS}".encode(codec, "replace").split()}
+                yield list(spaced.union(_FIELD.findall(b" ".join(spaced))))
 
 
 def hash_words(words: list[bytes]) -> Hashes:
