@@ -143,7 +143,7 @@ def test_states_are_values(counted):
     state = walk(ours, model, "owls")[1]
     copies = [copy.copy(state), copy.deepcopy(state), pickle.loads(pickle.dumps(state))]
     assert {state} == set(copies)
-    model.BaseScore(state, "hunt", state)
+    model.BaseScore(state, b"hunt", state)
     assert state == walk(ours, model, "owls hunt")[1] != copies[0]
     assert (state < copies[0]) != (copies[0] < state)
 

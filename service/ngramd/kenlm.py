@@ -97,11 +97,13 @@ class Model:
     def NullContextWrite(self, state: State) -> None:
         state.context = b""
 
-    def BaseScore(self, in_state: State, word: str, out_state: State) -> float:
+    def BaseScore(self, in_state: State, word: str | bytes, out_state: State) -> float:
         """The score of one word after `in_state`. The state after it is written to `out_state`."""
         return self._advance(in_state, word, out_state)[0]
 
-    def BaseFullScore(self, in_state: State, word: str, out_state: State) -> FullScoreReturn:
+    def BaseFullScore(
+        self, in_state: State, word: str | bytes, out_state: State
+    ) -> FullScoreReturn:
         return FullScoreReturn(*self._advance(in_state, word, out_state), word not in self)
 
     def __contains__(self, word: str | bytes) -> bool:
@@ -113,8 +115,8 @@ class Model:
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.path, None, self._smoothing)
 
-    def _advance(self, in_state: State, word: str, out_state: State) -> tuple[float, int]:
-        context, word_id = in_state.context, self._ids.get(word.encode(), self._unk)
+    def _advance(self, in_state: State, word: str | bytes, out_state: State) -> tuple[float, int]:
+        context, word_id = in_state.context, self._ids.get(_encoded(word), self._unk)
         log, length, kept = self._step(context, word_id)
         out_state.context = (context + word_id)[-kept * ID_BYTES :] if kept else b""
         return log, length
