@@ -66,7 +66,8 @@ def test_settings_that_differ_from_the_base_s_are_refused(base, options):
         ngramd.train(["voles hide"], base=base, **options)
 
 
-def test_an_arpa_file_is_refused_as_it_has_no_counts(tmp_path):
-    train(["owls hunt"], order=2).export(tmp_path / "owls.arpa")
-    with pytest.raises(InvalidInput, match="lost counts: it is an ARPA file"):
-        ngramd.train(["voles hide"], base=tmp_path / "owls.arpa")
+@pytest.mark.parametrize("name", ["owls.arpa", "owls.arpa.bin"])
+def test_another_program_s_file_is_refused_as_it_has_no_counts(tmp_path, name):
+    train(["owls hunt"], order=2).export(tmp_path / name)
+    with pytest.raises(InvalidInput, match="lost counts: it is an ARPA, KenLM or Sphinx file"):
+        ngramd.train(["voles hide"], base=tmp_path / name)

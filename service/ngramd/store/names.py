@@ -25,15 +25,17 @@ def model_name(path: PathName) -> str | None:
     return stem.stem if is_doubled else stem.name
 
 
-def is_arpa(path: PathName) -> bool:
-    return plain_name(os.fspath(path)).suffix.lower() in _ARPA_SUFFIXES
+def is_named_as_imported(path: PathName) -> bool:
+    """Whether a name is one that other programs give their models."""
+    return plain_name(os.fspath(path)).suffix.lower() in (*_ARPA_SUFFIXES, *_BINARY_SUFFIXES)
 
 
 def check_model_output(output: PathName) -> None:
     """Refuse a name that would pass the model off as something else."""
-    if is_arpa(output) or is_compressed(os.fspath(output)):
+    name = os.fspath(output)
+    if plain_name(name).suffix.lower() in _ARPA_SUFFIXES or is_compressed(name):
         raise InvalidInput(
-            f"A model cannot be written as {public_name(os.fspath(output))}: name it NAME.ngram. "
+            f"A model cannot be written as {public_name(name)}: name it NAME.ngram. "
             "You can then compress it, or make an ARPA file with `ngramd export`.",
             "output",
         )

@@ -20,7 +20,7 @@ from ngramd.training.counting import Shard
 from ngramd.training.counts_of_counts import sum_tallies
 from ngramd.training.destination import writing_model
 from ngramd.training.indexing import CONTEXTS_PER_TASK, write_normalisers, write_tiers
-from ngramd.training.job import Job
+from ngramd.training.job import Job, Report
 from ngramd.training.levels import (
     count_classes,
     count_nodes,
@@ -53,10 +53,11 @@ def assemble(
     provenance: dict[str, Any],
     attachments: Attachments,
     folder: str,
-    threads: Threads,
+    progress: bool,
+    report: Report,
 ) -> tuple[str, Header]:
-    """Write the model under a new name in `folder`."""
-    path = new_path(folder)
+    """Write the model under a new name in `folder`. One worker does it, on threads of its own."""
+    path, threads = new_path(folder), Threads(job.budget.threads, progress)
     with writing_model(path) as file:
         return path, _write(file, job, plan, shards, provenance, attachments, threads)
 

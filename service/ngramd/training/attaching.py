@@ -1,30 +1,25 @@
 """Giving any model attachments or a language, without counting anything again."""
 
 import dataclasses
-import os
 
 import orjson
 import xxhash
 
 from ngramd.store.contents import Attachments, Contents, attach, copy_arrays
 from ngramd.store.names import check_model_output
-from ngramd.store.output import reporting_full_disk
-from ngramd.text.locations import display_name
 from ngramd.text.tokenizers.table import with_language
 from ngramd.training.destination import Destination, writing_model
-from ngramd.training.scratch import new_path, scratch_folder
+from ngramd.training.scratch import new_path
 
 
 def save_with_attachments(
     base: Contents, attachments: Attachments, language: str | None, destination: Destination
 ) -> None:
     """Write `base` again, with these attachments besides its own."""
-    destination.check()
     check_model_output(destination.output)
     code = with_language(base.tokenizer, language).language.code
     header = dataclasses.replace(base.header, language=code)
-    name = display_name(os.fspath(destination.output))
-    with reporting_full_disk(name), scratch_folder(destination.folder) as staging:
+    with destination.staging() as staging:
         draft = new_path(staging)
         with writing_model(draft) as file:
             writer = copy_arrays(base, file)

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 from ngramd.errors import InvalidInput
-from ngramd.store.output import refuse_existing
+from ngramd.store.output import refuse_existing, reporting_full_disk
 from ngramd.text.locations import display_name, is_url, locate, reporting_unreadable
+from ngramd.training.scratch import scratch_folder
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,19 @@ class Destination:
         output = os.fspath(self.output)
         return output.rpartition("/")[0] if is_url(output) else str(Path(output).parent)
 
+    @contextlib.contextmanager
+    def staging(self) -> Iterator[str]:
+        """A temporary folder beside the output, in which to write it."""
+        self.check()
+        name = display_name(os.fspath(self.output))
+        with (
+            reporting_full_disk(f"{name} and its temporary files"),
+            scratch_folder(self.folder) as folder,
+        ):
+            yield folder
+
     def publish(self, draft: str) -> None:
-        """Make a finished file, under `folder`, the output."""
+        """Make a finished file in the staging folder the output."""
         self.check()
         file_system, finished = locate(draft)
         file_system.mv(finished, locate(os.fspath(self.output))[1])

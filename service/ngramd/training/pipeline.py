@@ -2,7 +2,7 @@
 
 import dataclasses
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from importlib.metadata import version
 from typing import Any
@@ -10,9 +10,7 @@ from typing import Any
 from ngramd.errors import InvalidInput, OutOfRoom
 from ngramd.store.contents import ARPA, COUNTS, Attachments, Header
 from ngramd.store.names import check_model_output
-from ngramd.store.output import reporting_full_disk
 from ngramd.store.trie import MAX_COUNT
-from ngramd.text.locations import display_name
 from ngramd.training.assembly import NO_WORDS, assemble
 from ngramd.training.counting import Shard, count_shard
 from ngramd.training.destination import Destination
@@ -39,12 +37,9 @@ def build_model(
     attachments: Attachments | None = None,
 ) -> Header:
     """Make a model file. It appears at its destination only once it is whole."""
-    destination.check()
     check_model_output(destination.output)
-    name = display_name(os.fspath(destination.output))
     with (
-        reporting_full_disk(f"{name} and its temporary files"),
-        scratch_folder(destination.folder) as staging,
+        destination.staging() as staging,
         scratch_folder(os.fspath(destination.temp_dir or staging)) as scratch,
     ):
         job = dataclasses.replace(job, scratch=scratch)
@@ -60,8 +55,10 @@ def build_model(
             provenance["derived_orders"] = sorted(
                 {*range(1, job.order + 1)} - layout.listed_lengths
             )
-        assembling = partial(assemble, job, plan, shards, provenance, attachments or {}, staging)
-        ((path, header),) = workers.run_quietly([partial(_run, assembling, job, workers.progress)])
+        assembling = partial(
+            assemble, job, plan, shards, provenance, attachments or {}, staging, workers.progress
+        )
+        ((path, header),) = workers.run_quietly([assembling])
         destination.publish(path)
     return header
 
@@ -123,10 +120,3 @@ def _count(
     for spill in spills:
         remove(spill.path)
     return [counted[index] for index in range(plan.shards)]
-
-
-def _run(
-    assembling: Callable[[Threads], tuple[str, Header]], job: Job, progress: bool, _: Report
-) -> tuple[str, Header]:
-    """One worker assembles the file, on threads of its own."""
-    return assembling(Threads(job.budget.threads, progress))

@@ -11,11 +11,12 @@ from pathlib import Path
 from ngramd.arguments import WholeNumber, check_batch
 from ngramd.errors import InvalidInput
 from ngramd.store.contents import ARPA, COUNTS, TEXT, Attachments, Header
-from ngramd.store.names import PathName, is_arpa, model_name
+from ngramd.store.file import MAGIC
+from ngramd.store.names import PathName, is_named_as_imported, model_name
 from ngramd.store.opening import open_contents
 from ngramd.store.trie import MAX_ORDER
 from ngramd.text.counts import count_files
-from ngramd.text.files import local_copy, read_whole
+from ngramd.text.files import local_copy, read_chunks, read_whole
 from ngramd.text.listing import expand
 from ngramd.text.locations import display_name, is_web, public_name
 from ngramd.text.sources import Part, Reading, split_parts
@@ -75,15 +76,8 @@ class Options:
     def counts_anything(self) -> bool:
         """Whether there is text to count, or a base's counts are to be limited or checked."""
         limits = self.prune, self.min_count != 1, self.vocabulary_size, self.word_list
-        checks = (
-            self.order,
-            self.tokenizer,
-            self.keep_case,
-            self.pieces,
-            self.normalize,
-            self.counts,
-        )
-        return any((self.files, self.extra_words, *limits, *checks))
+        cutting = self.tokenizer, self.keep_case, self.pieces, self.normalize
+        return any((self.files, self.extra_words, self.counts, self.order, *limits, *cutting))
 
 
 def train_model(
@@ -107,7 +101,7 @@ def train_model(
     if models := list(filter(model_name, paths)):
         raise InvalidInput(
             f"{display_name(models[0])} is a model, not text. Add text to a model with --base, or "
-            "convert an ARPA file with `ngramd import`.",
+            "convert another program's with `ngramd import`.",
             "files",
         )
     with contextlib.ExitStack() as stack:
@@ -132,18 +126,17 @@ def train_model(
 
 
 def _base_file(base: PathName) -> contextlib.AbstractContextManager[Path]:
-    if is_arpa(base):
-        raise _lost_counts(Path(public_name(os.fspath(base))), "it is an ARPA file, which has none")
-    return local_copy(os.fspath(base))
+    path = os.fspath(base)
+    if is_named_as_imported(path) and next(read_chunks(path, len(MAGIC)), b"") != MAGIC:
+        raise _lost_counts(Path(public_name(path)), "it is an ARPA, KenLM or Sphinx file")
+    return local_copy(path)
 
 
 def _job(options: Options, base: Path | None) -> Job:
     order = MAX_ORDER if options.counts else DEFAULT_ORDER
     case = "keep" if options.keep_case else None
-    name, pieces = (
-        options.tokenizer or "words",
-        read_whole(options.pieces) if options.pieces else None,
-    )
+    name = options.tokenizer or "words"
+    pieces = read_whole(options.pieces) if options.pieces else None
     tokenizer = new_tokenizer(name, case, options.language, pieces, options.normalize)
     if base is not None:
         order, tokenizer = _base_settings(base, options, tokenizer)
@@ -163,7 +156,7 @@ def _base_settings(path: Path, options: Options, asked: Tokenizer) -> tuple[int,
     base = open_contents(path)
     header = base.header
     losses = {
-        "it came from an ARPA file, which has none": header.source == ARPA,
+        "it came from an ARPA, KenLM or Sphinx file": header.source == ARPA,
         "it came from count files, whose orders need not add up": header.source == COUNTS,
         "it was pruned": header.pruned,
         "its vocabulary was limited": header.limited_vocabulary,

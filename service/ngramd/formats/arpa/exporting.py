@@ -22,13 +22,12 @@ from ngramd.machine import load_int64, store_int64, u
 from ngramd.query.scorer import ModelScorer
 from ngramd.smoothing.methods import METHODS
 from ngramd.store.names import PathName, check_arpa_output
-from ngramd.store.output import reporting_full_disk
 from ngramd.text.cutting import PADDING
 from ngramd.text.files import compressed_as_named
-from ngramd.text.locations import STDIN, display_name
+from ngramd.text.locations import STDIN
 from ngramd.training.destination import Destination
 from ngramd.training.job import Budget
-from ngramd.training.scratch import new_path, open_scratch, scratch_folder
+from ngramd.training.scratch import new_path, open_scratch
 
 _SPACE, _TAB, _LINE_FEED = b" \t\n"
 
@@ -101,8 +100,7 @@ def _writing(output: str, force: bool) -> Iterator[BinaryIO]:
         return
     check_arpa_output(output)
     destination = Destination(output, force)
-    destination.check()
-    with reporting_full_disk(display_name(output)), scratch_folder(destination.folder) as staging:
+    with destination.staging() as staging:
         draft = new_path(staging)
         with open_scratch(draft, "wb") as raw, compressed_as_named(raw, output) as file:
             yield file
