@@ -55,7 +55,7 @@ class Tables(Source):
                 )
 
     def _as_windows(self) -> Iterator[Table]:
-        """Below the top order, the counter needs <s> after a </s> that is not from a text."""
+        """A short n-gram that ends in </s> gains <s>, by which the counter tells it from text."""
         for table in self.tables:
             is_end = table.ngrams[:, -1] == self.ids[EOS]
             if table.ngrams.shape[1] == ORDER or not is_end.any():

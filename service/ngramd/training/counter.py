@@ -70,8 +70,9 @@ def _settle_counts(counter: Counter, n: int) -> None:
     raw, continuation = counter.statistics[n, RAW], counter.statistics[n, CONTINUATION]
     if not state.from_lists:
         raw.count = node.count + raw.total
-        # Only an extra word ends early, and it follows no one word. As any window ends at </s>,
-        # an extra </s> is given as one that goes on to <s>, which is counted as lost.
+        # A window of text goes on to the top order or to </s>. One that ends sooner was given with
+        # a count, and no one word precedes it, so all of that count adds to its continuations. To
+        # give </s> such a count, a source puts <s> after it, which is counted as lost.
         continuation.count += raw.lost if node.word == state.eos else node.count
     else:
         raw.count = node.count or max(raw.total, node.implied_count, continuation.count)
