@@ -82,7 +82,7 @@ def test_training_cuts_raw_text_and_the_file_carries_its_pieces(piece_file, cut,
 def test_pieces_without_their_model_refuse_raw_text(arpa, cut):
     model = ngramd.load(arpa)
     for ask in (
-        lambda: model.score(["owls"]),
+        lambda: model.score([cut("owls"), "owls"]),
         lambda: model.perplexity(["猫头鹰"]),
         lambda: model.next("owls hunt"),
         lambda: model.rank([{"left": "owls hunt", "candidates": ["voles"]}]),

@@ -35,7 +35,7 @@ class _App(flask.Flask):
     def _new_adapter(self, method: str, path: str) -> MapAdapter:
         """The method and path alone choose the route, so it is looked up once."""
         adapter = MapAdapter(self.url_map, "", "/", "", "http", path, method)
-        adapter.match = functools.cache(adapter.match)  # type: ignore[method-assign, assignment]
+        adapter.match = functools.cache(adapter.match)  # type: ignore[method-assign]
         return adapter
 
 

@@ -72,19 +72,19 @@ class Pieces(Tokenizer):
 class PiecesWithoutModel(Tokenizer):
     """`whitespace` over a vocabulary of pieces, to which raw text would be all but unknown."""
 
+    has_words = False
+
     def _joined(self, sentences: Sequence[Sentence], field: str) -> bytearray:
-        joined = join_sentences(sentences, field)
         # A query's word or candidate may be the rest of a word, such as `ing`.
         raw = _TWO_WORDS if field == "queries" else _LETTER
-        texts = (sentence for sentence in sentences if isinstance(sentence, str))
-        if WORD_START.encode() not in joined and any(map(raw.search, texts)):
+        if any(isinstance(s, str) and WORD_START not in s and raw.search(s) for s in sentences):
             raise InvalidInput(
                 f"This model's words are SentencePiece pieces, such as {WORD_START}the, and this "
                 "text is not cut into them. Import the model with --tokenizer sentencepiece "
                 "--pieces FILE.model, or send pieces.",
                 field,
             )
-        return joined
+        return join_sentences(sentences, field)
 
 
 @functools.lru_cache(64)
