@@ -56,7 +56,8 @@ CHOSEN = {
     "familiar_and_short": 0.5,
     "very_common": -0.3,
     "familiar_letter_cost": 0.2,
-    "suspected_word": -0.1,
+    "same_consonants": 0.4,
+    "rarity": -0.4,
     "homophone": 0.5,
     "contraction": 1.4,
     "joins_words": -0.5,
@@ -80,7 +81,7 @@ FOREGONE = 3.0
 # For each set, what it gains to fix an error, and what it loses to change a right word.
 STAKES = {
     "jfleg": (6, 2),
-    "holbrook": (1, 1.5),
+    "holbrook": (1, 1.8),
     "web": (2.5, 0.4),
     "markdown": (0, 1),
     "paragraphs": (0, 0.8),

@@ -98,5 +98,5 @@ def _setting(sources: Sources) -> Setting:
         log10_new_word_rate=main.log10_new_word_rate,
         sparseness=0.0 if main.dictionaries.complete else float(sparseness),
         has_dictionary=main.dictionaries.complete,
-        has_own_dictionary=main.dictionaries.own is not None,
+        has_own_dictionary=bool(main.dictionaries.own and not main.profile.dictionary),
     )

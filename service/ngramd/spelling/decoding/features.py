@@ -23,13 +23,14 @@ from ngramd.spelling.lexicon.words import Entries, rarity
 
 _NAMES = """
     model pairs
-    known suspected suspected_word accepted_rare refused refused_count unseen
+    known suspected accepted_rare refused refused_count unseen
     familiar familiar_and_short very_common numeral
     new new_letters new_spelling new_refused new_refused_letters sparse_known sparse_letters
     prefix prefix_letters suffix suffix_letters
     own_accepted own_refused own_split own_new_letters
     letter_cost further_edits same_consonants homophone first_letter final_s apostrophe log_length
-    familiar_letter_cost own_letter_cost contraction loses_apostrophe loses_prefix
+    familiar_letter_cost contraction loses_apostrophe loses_prefix
+    own_letter_cost own_further_edits own_homophone own_same_consonants own_rarity own_shorter
     rarity name to_refused to_unseen to_own_unseen to_own_compound to_variant to_right_variant
     to_glossary to_term to_term_ending split split_refused hyphen further_spaces commonest_part join
 """
@@ -38,7 +39,6 @@ READING_FEATURES = np.dtype([(name, "f4") for name in _NAMES.split()])
 _SHORT_LETTERS = 3
 # A prefix that so many words have, as `re` and `un` do, is seldom typed by accident.
 _PRODUCTIVE_PREFIX = 50
-_RIGHT_WORD_MARGIN = 1.0
 _CONTRACTION_FREQUENCY = -5.0
 # The log10 of the count from which a word is wholly familiar.
 _FAMILIAR = 3
@@ -51,7 +51,7 @@ class Setting(NamedTuple):
     log10_new_word_rate: float
     sparseness: float  # by how many tenfolds its vocabulary is too small, if it has no dictionary
     has_dictionary: bool
-    has_own_dictionary: bool
+    has_own_dictionary: bool  # for a language with no built-in one, which the weights know less
 
 
 @in_place_kernel
@@ -98,9 +98,7 @@ def _of_keeping(word: Any, form: Any, setting: Setting, row: Any) -> None:
     if word.in_model:
         row.known, row.sparse_known = 1, setting.sparseness
         # A word that is no commoner than slips for another would be is often such a slip.
-        suspicion = form.best_score - word.log10_frequency
-        row.suspected = max(suspicion, 0) * (not word.accepted)
-        row.suspected_word = max(suspicion + _RIGHT_WORD_MARGIN, 0) * word.accepted
+        row.suspected = max(form.best_score - word.log10_frequency, 0) * (not word.accepted)
         row.accepted_rare = word.accepted * (1 - familiar)
         row.refused, row.refused_count = word.refused, word.refused * word.log10_count * (not own)
         row.familiar, row.familiar_and_short = familiar, familiar * (word.length <= _SHORT_LETTERS)
@@ -128,7 +126,9 @@ def _of_differences(typed: Any, difference: Any, setting: Setting, row: Any) -> 
     row.same_consonants, row.homophone = difference.same_consonants, difference.homophone
     row.first_letter, row.final_s = difference.first_letter, difference.final_s
     row.apostrophe = difference.apostrophe
-    row.own_letter_cost = setting.has_own_dictionary * row.letter_cost
+    if setting.has_own_dictionary:
+        row.own_letter_cost, row.own_further_edits = row.letter_cost, row.further_edits
+        row.own_homophone, row.own_same_consonants = row.homophone, row.same_consonants
     # Habit, more than the letters, makes a writer put one familiar word for another.
     row.familiar_letter_cost = _familiarity(typed) * row.letter_cost * (row.further_edits == 0)
 
@@ -146,6 +146,8 @@ def _of_candidate(typed: Any, form: Any, word: Any, setting: Setting, row: Any) 
     row.loses_apostrophe = form.has_apostrophe and typed.accepted and row.homophone and lost == 1
     row.loses_prefix = form.same_prefix >= _PRODUCTIVE_PREFIX and row.first_letter and lost > 1
     row.rarity, row.name = rarity(word), word.name and form.case == SMALL
+    if setting.has_own_dictionary:
+        row.own_rarity, row.own_shorter = row.rarity, lost > 0
     if not word.in_model:
         row.to_unseen, row.to_term = word.accepted, not word.accepted
         row.to_own_unseen = word.accepted and setting.has_own_dictionary

@@ -8,11 +8,11 @@ from ngramd.jit import Flags
 from ngramd.spelling.candidates.readings import Readings, Records, concatenate
 from ngramd.spelling.decoding.compounds import compound_candidates
 from ngramd.spelling.decoding.forms import Forms
-from ngramd.spelling.decoding.readings import search_index
+from ngramd.spelling.decoding.readings import SEARCH_MARGIN, search_index
 from ngramd.spelling.document.apostrophes import split_clitics
 from ngramd.spelling.document.tokens import Tokens
 from ngramd.spelling.index.sources import Sources
-from ngramd.spelling.index.word_index import CONTEXT_MARGIN, WordIndex, index_list
+from ngramd.spelling.index.word_index import WordIndex, index_list
 from ngramd.spelling.lexicon.merging import add_from_list
 
 # A term is searched for as a fairly common word. Its count is weighed later.
@@ -54,7 +54,7 @@ def own_readings(
     for token in np.flatnonzero(nonwords).tolist() if terms or compounds else ():
         owners[int(tokens.text[token])][int(tokens.form[token])] = None
 
-    floors, best = forms.entries["log10_frequency"] - CONTEXT_MARGIN, np.zeros(len(forms.words))
+    floors, best = forms.entries["log10_frequency"] - SEARCH_MARGIN, np.zeros(len(forms.words))
     readings: list[Readings] = []
     indexes: list[WordIndex] = []
     for text, own in owners.items():

@@ -19,8 +19,11 @@ from ngramd.spelling.decoding.forms import Forms
 from ngramd.spelling.document.roles import Role
 from ngramd.spelling.document.tokens import Tokens
 from ngramd.spelling.index.sources import Sources
-from ngramd.spelling.index.word_index import CONTEXT_MARGIN, WordIndex
+from ngramd.spelling.index.word_index import WordIndex
 from ngramd.spelling.languages.profile import Profile
+
+# A rare or new word is not searched for candidates that score this far below its own frequency.
+SEARCH_MARGIN = 3.0
 
 _WORDS_A_SLICE = 100
 # A right word that is this familiar, in log10 of its count, is no slip for a word of a list.
@@ -73,7 +76,7 @@ def _from_models(sources: Sources, forms: Forms, best: Floats) -> Iterator[Readi
         owners = np.flatnonzero(common)
         found = model.index.common.take(entries["rank"][owners], axis=0)
         yield Readings(*respellings(model.lexicon, found, owners, entries, EVERY_TEXT, best))
-        floors = entries["log10_frequency"] - (CONTEXT_MARGIN + log10_weight)
+        floors = entries["log10_frequency"] - (SEARCH_MARGIN + log10_weight)
         others = np.flatnonzero(checked & ~common)
         yield from search_index(model.index.words, model.profile, forms, others, floors, best)
 
@@ -87,7 +90,7 @@ def _from_lists(sources: Sources, forms: Forms, best: Floats) -> Iterator[Readin
         # A word that no model has cannot rival a good candidate that one does have.
         owners = np.flatnonzero(forms.facts["checked"] & wanted & (best < log10_ceiling))
         if len(owners):
-            floors = np.maximum(entries["log10_frequency"] - CONTEXT_MARGIN, best - SPREAD)
+            floors = np.maximum(entries["log10_frequency"] - SEARCH_MARGIN, best - SPREAD)
             yield from search_index(index, profile, forms, owners, floors, best)
 
 
