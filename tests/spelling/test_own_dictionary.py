@@ -4,8 +4,8 @@ import pytest
 
 import ngramd
 
-# Any word takes -en, and words flagged C make compounds.
-AFFIXES = "SET UTF-8\nCOMPOUNDFLAG C\nSFX N Y 1\nSFX N 0 en .\n"
+# Any word takes -en, words flagged C make compounds, and those flagged Q take qu'.
+AFFIXES = "SET UTF-8\nCOMPOUNDFLAG C\nSFX N Y 1\nSFX N 0 en .\nPFX Q Y 1\nPFX Q 0 qu' .\n"
 
 
 @pytest.fixture
@@ -42,6 +42,12 @@ def test_an_elided_word_keeps_its_article(train):
         ["je", "mange", "une", "orange", "homme"],
     )
     assert corrected(model, "L'orrange", "l’orange") == ["L'orange", "l’orange"]
+
+
+def test_an_elision_that_the_dictionary_allows_but_does_not_list_is_right(train):
+    model = train(["il mange"] * 20, "fr", ["il/Q", "mange"])
+    [result] = model.correct(["qu'il mange"])
+    assert (result.edits, result.unknown) == ([], [])
 
 
 def test_the_dictionary_outranks_the_corpus(train):

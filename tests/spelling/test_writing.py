@@ -39,6 +39,7 @@ def corrected(model, text, **options):
         "a naïve façade",
         "It was ad hoc.",
         "add-ons",
+        "We met Möller in chapter xxviii.",
         "socio-economic",
         "itty-bitty",
         "The meet-up is next week.",

@@ -96,6 +96,7 @@ def _setting(sources: Sources) -> Setting:
     return Setting(
         log10_unknown=log10_unknown(sources.scorer),
         log10_new_word_rate=main.log10_new_word_rate,
+        log10_once=main.log10_once,
         sparseness=0.0 if main.dictionaries.complete else float(sparseness),
         has_dictionary=main.dictionaries.complete,
         has_own_dictionary=bool(main.dictionaries.own and not main.profile.dictionary),

@@ -37,6 +37,8 @@ _NAMES = """
 READING_FEATURES = np.dtype([(name, "f4") for name in _NAMES.split()])
 
 _SHORT_LETTERS = 3
+# A small corpus lacks even common words, so one that is typed is not far below its rarest.
+_BELOW_ONCE = 1.5
 # A prefix that so many words have, as `re` and `un` do, is seldom typed by accident.
 _PRODUCTIVE_PREFIX = 50
 _CONTRACTION_FREQUENCY = -5.0
@@ -49,6 +51,7 @@ class Setting(NamedTuple):
 
     log10_unknown: float  # the probability of <unk>
     log10_new_word_rate: float
+    log10_once: float  # the frequency of its rarest words
     sparseness: float  # by how many tenfolds its vocabulary is too small, if it has no dictionary
     has_dictionary: bool
     has_own_dictionary: bool  # for a language with no built-in one, which the weights know less
@@ -87,6 +90,8 @@ def describe_readings(
             if not word.in_model:
                 # Such a word has a frequency of its own, and takes only its context from <unk>.
                 frequency = setting.log10_new_word_rate if row.new else word.log10_frequency
+                if row.unseen:
+                    frequency = max(frequency, setting.log10_once - _BELOW_ONCE)
                 row.model = row.pairs = row.model + frequency - setting.log10_unknown
 
 

@@ -24,6 +24,7 @@ from ngramd.spelling.lexicon.words import ABSENT, Entries, new_entries
 
 # An accent that makes no letter with what it follows, such as Russian's mark of stress.
 _LOOSE_ACCENT = re.compile("[\u0300-\u036f]")
+_ROMAN_NUMERAL = re.compile("c{0,3}(?:x[cl]|l?x{0,3})(?:i[xv]|v?i{0,3})")
 
 
 class Forms(NamedTuple):
@@ -55,10 +56,11 @@ def identify_forms(sources: Sources, tokens: Tokens, ignored: Container[str]) ->
         entries = sources.describe(new_entries(spellings))
         # A right word is no error for having `'s` after it, `l'` before it, or a mark of stress.
         checked[list(stems)] = ~_is_right(entries)[list(stems)]
-    _accept_compounds(sources, words, entries, checked)
-    for form in np.flatnonzero(checked & entries["accepted"]).tolist():
-        if not (words[form].isascii() and entries["suggestible"][form]):
-            checked[form] = not _is_deliberate(sources, words[form])
+    _ask_dictionaries(sources, words, entries, checked)
+    unusual = ~entries["suggestible"] | [not word.isascii() for word in words]
+    for form in np.flatnonzero(checked & unusual).tolist():
+        accepted, case = entries["accepted"][form], facts["case"][form]
+        checked[form] = not _is_deliberate(sources, words[form], accepted, case)
 
     facts["checked"] = checked
     facts["numeral"] = [word in sources.profile.numerals for word in words]
@@ -127,20 +129,23 @@ def _without_ornaments(sources: Sources, word: str) -> str:
     return "".join(c if c in alphabet else unicodedata.normalize("NFD", c)[0] for c in word)
 
 
-def _is_deliberate(sources: Sources, word: str) -> bool:
-    """Whether a right word is one that nobody types by accident: explicit, or like `naïve`."""
-    return sources.profile.is_explicit(word) or _without_ornaments(sources, word) != word
+def _is_deliberate(sources: Sources, word: str, accepted: bool, case: int) -> bool:
+    """Whether nobody types a word by accident: it is explicit, foreign, or a Roman numeral."""
+    if accepted and sources.profile.is_explicit(word):
+        return True
+    if not word.isascii():
+        return (accepted or case == CAPITAL) and _without_ornaments(sources, word) != word
+    return len(word) > 3 and bool(_ROMAN_NUMERAL.fullmatch(word))
 
 
-def _accept_compounds(sources: Sources, words: list[str], entries: Entries, checked: Flags) -> None:
-    """Ask the dictionaries that allow more words than they can list. Such words are left alone."""
-    for part in sources.models:
-        if (own := part.model.dictionaries.own) and own.compounds:
-            for form in np.flatnonzero(checked & ~entries["accepted"]).tolist():
-                checkpoint()
-                if accepts_in_any_case(own, words[form]):
-                    entries["accepted"][form], entries["refused"][form] = True, False
-                    checked[form] = False
+def _ask_dictionaries(sources: Sources, words: list[str], entries: Entries, checked: Flags) -> None:
+    """A dictionary allows compounds and elisions that it cannot list. They are left alone."""
+    for own in filter(None, (part.model.dictionaries.own for part in sources.models)):
+        for form in np.flatnonzero(checked & ~entries["accepted"]).tolist():
+            checkpoint()
+            if (own.compounds or "'" in words[form]) and accepts_in_any_case(own, words[form]):
+                entries["accepted"][form], entries["refused"][form] = True, False
+                checked[form] = False
 
 
 def _token_ids(

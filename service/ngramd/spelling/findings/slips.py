@@ -49,6 +49,8 @@ def _repeats(scribe: Scribe) -> Iterator[Slip]:
     for first in np.flatnonzero(hashes[:-1] == hashes[1:]).tolist():
         entry, second = forms.entries[tokens.form[first]], tokens.form[first + 1]
         is_well_known = entry["log10_count"] >= _WELL_KNOWN or entry["log10_frequency"] > _COMMON
+        if not scribe.sources.profile.doubled:  # Then only the model can tell what may be doubled.
+            is_well_known = entry["log10_count"] >= _WELL_KNOWN + 1
         if not (is_well_known and entry["in_model"]) or not _are_plain_neighbours(scribe, first):
             continue
         # Most single letters are no words, and are repeated in spelling something out.
