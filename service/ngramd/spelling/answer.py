@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from ngramd.pacing import checkpoint
+
 Kind = Literal["spelling", "wrong_word", "spacing", "repetition", "capitals"]
 
 
@@ -49,7 +51,9 @@ def make_correction(text: str, findings: list[Finding], utf16: bool) -> Correcti
     correction = Correction(text, [], [])
     parts: list[str] = []
     done = units = 0
+    checkpoint()
     for finding in findings:
+        checkpoint()
         between, done = text[done : finding.start], finding.end
         if isinstance(finding, Edit):
             correction.edits.append(finding)

@@ -24,7 +24,8 @@ from ngramd.spelling.lexicon.folding import WORD, fold
 
 # A longer text is read in stretches of this many characters, which bounds memory.
 EVIDENCE_CHARACTERS = 100_000
-_BYTES_A_CHARACTER, _BYTES_A_FINDING = 250, 600
+# What is held for a character that is being corrected, for one of a whole text, and for a finding.
+_BYTES_A_CHARACTER, _MASK_BYTES, _BYTES_A_FINDING = 250, 6, 600
 
 
 def prepare(scorer: Scorer) -> None:
@@ -57,7 +58,8 @@ def correct(
     )
     utf16 = arguments.OFFSETS.check(offsets) == "utf16"
     wanted_region = 0 if region is None else REGIONS[arguments.REGION.check(region)]
-    reserve(_BYTES_A_CHARACTER * min(sum(map(len, texts)), EVIDENCE_CHARACTERS))
+    at_once = min(sum(map(len, texts)), EVIDENCE_CHARACTERS)
+    reserve(_BYTES_A_CHARACTER * at_once + _MASK_BYTES * max(map(len, texts), default=0))
     sources = Sources(scorer)
     writer = _meet_writer(sources, ignore, glossary, history)
 

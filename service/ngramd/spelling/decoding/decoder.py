@@ -85,6 +85,7 @@ def choose(scorer: Scorer, evidence: Evidence, choices: Choices) -> tuple[Record
         return arcs, np.ones(len(arcs))
     lattice, numbers = build_lattice(arcs, *spelt, places, max(scorer.order - 1, 1))
     moves = search_lattice(scorer, lattice, weights()["model"], weights()["pairs"])
+    checkpoint()
     return arcs, np.where(numbers < 0, 1.0, arc_probabilities(lattice, moves)[numbers])
 
 

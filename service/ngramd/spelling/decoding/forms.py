@@ -40,6 +40,7 @@ class Forms(NamedTuple):
 
 def identify_forms(sources: Sources, tokens: Tokens, ignored: Container[str]) -> Forms:
     words = [_folded_word(form, sources, ignored) for form in tokens.forms]
+    checkpoint()
     facts = np.zeros(len(words), FORM)
     facts["case"] = [SMALL if form.islower() else _case(form) for form in tokens.forms]
     checked = np.zeros(len(words), np.bool_)
@@ -62,10 +63,12 @@ def identify_forms(sources: Sources, tokens: Tokens, ignored: Container[str]) ->
         accepted, case = entries["accepted"][form], facts["case"][form]
         checked[form] = not _is_deliberate(sources, words[form], accepted, case)
 
+    checkpoint()
     facts["checked"] = checked
     facts["numeral"] = [word in sources.profile.numerals for word in words]
     facts["has_apostrophe"] = ["'" in word.removesuffix("'s") for word in words]
     facts["token"], hyphen = _token_ids(sources.scorer, tokens.forms, entries, checked, list(stems))
+    checkpoint()
     main, new = sources.main, checked & ~(entries["in_model"] | entries["accepted"])
     counts = main.index.letter_counts, main.index.affix_counts
     described = describe_new_words(main.lexicon, *counts, spellings, new)

@@ -5,6 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from ngramd.jit import Flags
+from ngramd.pacing import checkpoint
 from ngramd.spelling.candidates.readings import Readings, Records, concatenate
 from ngramd.spelling.decoding.compounds import compound_candidates
 from ngramd.spelling.decoding.forms import Forms
@@ -58,6 +59,7 @@ def own_readings(
     readings: list[Readings] = []
     indexes: list[WordIndex] = []
     for text, own in owners.items():
+        checkpoint()
         offered = [index_terms(sources, terms[text])] if text in terms else []
         hard = [form for form in own if forms.facts["best_score"][form] < _COMPOUND_SCORE]
         if compounds and (

@@ -25,7 +25,7 @@ from ngramd.spelling.languages.profile import Profile
 # A rare or new word is not searched for candidates that score this far below its own frequency.
 SEARCH_MARGIN = 3.0
 
-_WORDS_A_SLICE = 100
+_WORDS_A_SLICE = 64
 # A right word that is this familiar, in log10 of its count, is no slip for a word of a list.
 _FAMILIAR = 2
 # A refused word is surely a typo if slips for another would be commoner by this much, in log10.

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ngramd.jit import Flags, Integers
+from ngramd.pacing import checkpoint
 from ngramd.spelling.document.masks import BREAK, HIDDEN
 from ngramd.spelling.document.roles import Role
 from ngramd.spelling.document.shapes import LINE_END_HYPHEN, cut_chunk
@@ -56,6 +57,7 @@ def cut_text(text: str) -> Cut:
     starts, ends = list(map(len, words)), [0] * len(words)
     form_numbers, roles, sizes = list(range(len(words))), [_WORD] * len(words), [1] * len(words)
     for other in others:
+        checkpoint()
         tokens = cut_chunk(other)
         sizes.append(len(tokens))
         for form, start, end, role in tokens:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable
 
+from ngramd.pacing import checkpoint
+
 # Python counts these two as white space, so a sentence may end before either.
 BREAK = "\x1d"  # parts blocks: no sentence runs across it
 HIDDEN = "\x1f"  # takes no room on the page: the letters on its two sides are one word
@@ -27,7 +29,12 @@ class MaskedText:
         self.rewrite(pattern, lambda match: self.take_code(match[0], mask))
 
     def rewrite(self, pattern: re.Pattern[str], masked: Callable[[re.Match[str]], str]) -> None:
-        self.text = pattern.sub(masked, self.text)
+        def paced(match: re.Match[str]) -> str:
+            checkpoint()
+            return masked(match)
+
+        checkpoint()
+        self.text = pattern.sub(paced, self.text)
 
     def take_code(self, code: str, mask: str) -> str:
         self.code.append(code)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from ngramd.pacing import checkpoint
 from ngramd.spelling.document.markup import mask_markup
 from ngramd.spelling.document.masks import BREAK, HIDDEN, words_in_code
 from ngramd.text.prose import SentenceSplitter
@@ -45,6 +46,7 @@ def sentence_batches(
         batch.code_words.update(code_words)
         cut = characters
         for start, end in _spans(masked.text, splitter):
+            checkpoint()
             if end > cut and batch.sentences:
                 yield batch
                 batch, cut = Batch([], dict(code_words)), start + characters

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ngramd.jit import Flags, Integers
+from ngramd.pacing import checkpoint
 from ngramd.spelling.document.chunks import cut_text
 from ngramd.spelling.document.masks import BREAK, words_in_code
 from ngramd.spelling.document.neighbours import protected_spans
@@ -79,6 +80,7 @@ def _find_tokens(batch: Batch) -> Tokens:
     joined = BREAK.join(["", *sentences, ""])
     forms, form, start, end, role, after_space = cut_text(joined)
     for first, last, least in protected_spans(joined):
+        checkpoint()
         for token in range(bisect_left(end.data, first), bisect_left(start.data, last)):
             role.data[token] = max(role.data[token], least)
 
