@@ -83,6 +83,11 @@ def test_usual_slips_cost_less(word, likely, unlikely):
     assert first[word] < second.get(word, math.inf)
 
 
+def test_a_word_that_is_too_long_for_the_error_model_is_never_a_candidate():
+    [costs] = costs_for(["a" * 39, "a" * 41], ["a" * 40])
+    assert list(costs) == ["a" * 39]
+
+
 def test_regional_twins():
     pairs = {"colourful": "colorful", "organised": "organized", "centres": "centers"}
     pairs |= {"travelling": "traveling", "defence": "defense", "analyse": "analyze"}

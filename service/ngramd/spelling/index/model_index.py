@@ -13,7 +13,7 @@ from ngramd.spelling.candidates.search import Candidates, no_candidates
 from ngramd.spelling.dictionary.dictionary import Dictionary
 from ngramd.spelling.document.apostrophes import split_clitics
 from ngramd.spelling.index.model_words import given_in_lists, model_words
-from ngramd.spelling.index.word_index import CONTEXT_MARGIN, WordIndex, make_word_index
+from ngramd.spelling.index.word_index import WordIndex, make_word_index
 from ngramd.spelling.languages.profile import Profile
 from ngramd.spelling.languages.profiles import frequencies_of
 from ngramd.spelling.lexicon.folding import is_word
@@ -24,6 +24,8 @@ from ngramd.spelling.lexicon.words import ABSENT, Entries, new_entries
 
 _SUGGESTIBLE_WORDS = 200_000
 _COMMON_WORDS = 30_000
+# Context can make up for a score this far below the typed word's own frequency, in log10.
+_CONTEXT_MARGIN = 4.5
 _RAREST = 1e-12
 # However large a model is, a word of this log10 frequency is as unfamiliar as any.
 _UNFAMILIAR = -7.7
@@ -55,7 +57,7 @@ def index_model(scorer: ModelScorer, profile: Profile, dictionaries: Dictionarie
     ranks = np.flatnonzero([is_word(word) for word in folded[:_SUGGESTIBLE_WORDS]])
     rows = ranks[ranks < _COMMON_WORDS]
     common[rows] = index.search(
-        profile, [folded[row] for row in rows], frequencies[rows] - CONTEXT_MARGIN
+        profile, [folded[row] for row in rows], frequencies[rows] - _CONTEXT_MARGIN
     )
     # A refused word that is no commoner than slips for another would be is the corpus's own typo.
     entries = entries.copy()

@@ -18,12 +18,9 @@ from ngramd.spelling.dictionary.dictionary import Dictionary
 from ngramd.spelling.error_model.sounds import sounds_of
 from ngramd.spelling.languages.profile import Profile
 from ngramd.spelling.lexicon.folding import fold, is_word
-from ngramd.spelling.lexicon.letters import spell
+from ngramd.spelling.lexicon.letters import LONGEST_WORD, spell
 from ngramd.spelling.lexicon.words import Entries, Lexicon, make_lexicon, new_entries
 from ngramd.text.languages import Language
-
-# Context can make up for a score this far below the typed word's own frequency, in log10.
-CONTEXT_MARGIN = 4.5
 
 _FULLY_FILED_IN_A_LIST = 30_000
 # The words of a dictionary that are given no count share this much of a text between them.
@@ -55,7 +52,8 @@ def make_word_index(
     Only the first `filed` of the suggestible words can be found as candidates.
     """
     folded = list(words)
-    ranks = np.flatnonzero(entries["suggestible"])[:filed]
+    # The error model has no room for a longer word.
+    ranks = np.flatnonzero(entries["suggestible"] & (entries["length"] <= LONGEST_WORD))[:filed]
     spellings = spell([folded[rank] for rank in ranks.tolist()])
     checkpoint()
     sounds = sounds_of(spellings, profile.pronunciation)
