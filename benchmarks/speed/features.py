@@ -49,12 +49,11 @@ def _posts(path, key, **options):
 
 
 def _score(bench, name, sentences, kind="whitespace", peer=None, peer_name=KENLM, **options):
-    model = bench.model(kind)
     flags = [f"--{option}={value}" for option, value in options.items()]
     return Feature(
         name,
         sentences,
-        lambda batch: model.score(batch, **options),
+        lambda batch: bench.model(kind).score(batch, **options),
         peer_name,
         peer or functools.partial(peers.scores, bench.peer()),
         kind,
@@ -102,12 +101,12 @@ def _tokenizers(bench, raw):
         ("words", tokenize, "kenlm, regex"),
         ("characters", spell_out, KENLM),
     ):
-        peer = functools.partial(_rewritten_scores, bench.peer(rewrite), rewrite)
+        peer = functools.partial(_rewritten_scores, bench, rewrite)
         yield _score(bench, f"score, {kind} tokenizer", raw, kind, peer, name)
 
 
-def _rewritten_scores(model, rewrite, lines):
-    return peers.scores(model, map(rewrite, lines))
+def _rewritten_scores(bench, rewrite, lines):
+    return peers.scores(bench.peer(rewrite), map(rewrite, lines))
 
 
 def _questions(bench, sentences):

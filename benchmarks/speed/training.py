@@ -15,7 +15,7 @@ import numpy as np
 import ngramd
 from benchmarks.speed.workbench import ORDER, Workbench
 from tests.cluster import run_dask
-from tests.processes import NGRAMD, Cost, run_measured
+from tests.processes import NGRAMD, run_measured
 
 CAP = "512M"
 COPIES = 10
@@ -36,25 +36,26 @@ def train_kenlm(bench, *options):
     size = binary.stat().st_size
     arpa.unlink()
     binary.unlink()
-    return Cost(costs.seconds + building.seconds, costs.peak_bytes), size
+    return costs, building.seconds, size
 
 
 def compare(bench):
     """Print a table, and return (name, our seconds, the peer's seconds) for each cap."""
     ngramd.train(["compile the kernels"])
-    print("| Run | Seconds | Peak MB | KenLM's seconds | `lmplz`'s peak MB | Speed | Fingerprint |")
-    print("|---|--:|--:|--:|--:|--:|---|")
+    print("| Run | Seconds | Peak MB | `lmplz`: seconds | Peak MB | Speed ", end="")
+    print("| With `build_binary` | Speed | Fingerprint |\n|---|" + "--:|" * 7 + "---|")
     results = []
     for name, ours, theirs in ("uncapped", (), ()), (CAP, ("--memory", CAP), ("-S", CAP)):
-        peer, peer_size = train_kenlm(bench, *theirs)
+        peer, building, peer_size = train_kenlm(bench, *theirs)
         cost, info = train(bench.text(), bench.folder / "timed.ngram", *ours)
         print(
             f"| {bench.name}, {name} | {cost.seconds:.1f} | {cost.peak_bytes / 1e6:,.0f} "
             f"| {peer.seconds:.1f} | {peer.peak_bytes / 1e6:,.0f} "
-            f"| {peer.seconds / cost.seconds:.1f}x | {info['fingerprint'][:8]} |",
+            f"| {peer.seconds / cost.seconds:.1f}x | {peer.seconds + building:.1f} "
+            f"| {(peer.seconds + building) / cost.seconds:.1f}x | {info['fingerprint'][:8]} |",
             flush=True,
         )
-        results.append((f"train, {name}", cost.seconds, peer.seconds))
+        results.append((f"train, {name}", cost.seconds, peer.seconds + building))
     ngrams = sum(info["ngrams"])
     print(f"\nBytes an n-gram: {info['bytes'] / ngrams:.1f}; KenLM's: {peer_size / ngrams:.1f}\n")
     return results
