@@ -59,6 +59,16 @@ def test_a_long_query_can_be_stopped(name):
         LONG_QUERIES[name](model)
 
 
+def test_short_documents_after_a_history_that_nearly_fills_the_caches_go_in_slices():
+    def slices(documents):
+        seen = []
+        with paced(lambda: seen.append(True)):
+            ZIPF.model.document_perplexities(["the w5 the"] * documents, history="the " * 16_380)
+        return len(seen)
+
+    assert slices(30) >= slices(10) + 20
+
+
 @pytest.mark.parametrize("adapt", [False, True])
 def test_a_long_line_scores_in_pieces_as_it_does_whole(adapt):
     words = [word for sentence in ZIPF.sentences * 5 for word in [*sentence, "zzq"]]

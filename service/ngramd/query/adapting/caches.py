@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ngramd.jit import Flags, Floats, Integers
+from ngramd.pacing import checkpoint
 from ngramd.query.adapting.mixing import Tables, Tokens, read_tokens
 from ngramd.query.adapting.rows import (
     CACHES,
@@ -72,6 +73,7 @@ class Caches:
         return Forecast(words[:-1], found[:-1], model_share=float(found[-1]))
 
     def _start_again(self) -> None:
+        checkpoint()  # After a history that nearly fills the rows, every document comes here.
         last = Tokens(
             words=self._rows.words[-KEPT_TOKENS:],
             static=self._rows.static[-KEPT_TOKENS:],
