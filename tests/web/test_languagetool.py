@@ -103,6 +103,15 @@ def test_words_may_span_markup(server):
     assert utf16_slice(original, start, end - start) == "The owls &#104;nut mice."
 
 
+def test_a_stand_in_for_markup_is_never_a_word_to_replace(server):
+    def repeated(second):
+        annotation = [{"text": "Good morning, said the "}, second, {"text": " owls."}]
+        return check(server, data=json.dumps({"annotation": annotation}))["matches"]
+
+    assert len(repeated({"text": "the"})) == 1
+    assert repeated({"markup": "`the`", "interpretAs": "the"}) == []
+
+
 def test_every_way_of_sending_gives_the_same(server):
     expected = check(server, text=TYPO)
     query = urlencode({"language": "en-US", "text": TYPO, "useragent": "any"})
@@ -160,7 +169,7 @@ def test_the_language_chooses_the_model(server):
     ]
     swedish = "Räven sover på ön."
     assert check(server, text=swedish, language="auto")["language"]["code"] == "sv"
-    assert check(server, text=TYPO, language="auto")["language"]["code"] == "en"
+    assert check(server, text=TYPO, language="Auto")["language"]["code"] == "en"
     told = check(server, text=swedish, language="en-GB")["language"]
     assert (told["code"], told["detectedLanguage"]["code"]) == ("en-GB", "sv")
     assert "en, en-GB, en-US, sv" in refusal(send(server, text="x", language="de-DE"), 400)
@@ -180,6 +189,7 @@ def test_the_language_chooses_the_model(server):
         ({"data": '{"annotation": [{"text": "a", "interpretAs": "b"}]}'}, "Item 0"),
         ({"data": '{"annotation": [{"markup": "a", "interpretAs": 1}]}'}, "Item 0"),
         ({"text": "a", "enabledOnly": "yes"}, "`enabledRules`"),
+        ({"text": "a", "disabledRules": "AB," * 10_001}, "10,000 items in `disabledRules`"),
     ],
 )
 def test_errors_are_plain_text(server, form, cause):

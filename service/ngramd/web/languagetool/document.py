@@ -16,6 +16,7 @@ from ngramd.web.languagetool.form import Form
 from ngramd.web.settings import Limits
 
 _TWO_UNITS_IN_UTF16 = re.compile("[\U00010000-\U0010ffff]")
+_WORD = re.compile(r"\S+")
 
 
 class Piece(NamedTuple):
@@ -46,10 +47,13 @@ class Document:
         )
 
     def is_written(self, start: int, end: int) -> bool:
-        """Whether a span has any of the writer's own letters, and not only stand-ins for markup."""
-        return any(
-            not (self.checked[at].isspace() or self._pieces[self._piece_at(at)].is_markup)
-            for at in range(start, end)
+        """Whether each word of a span has some of the writer's own letters.
+
+        A word without any only stands in for markup, which a replacement would delete.
+        """
+        return all(
+            any(not self._pieces[self._piece_at(at)].is_markup for at in range(*word.span()))
+            for word in _WORD.finditer(self.checked, start, end)
         )
 
     def utf16(self, position: int) -> int:

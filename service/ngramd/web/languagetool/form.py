@@ -13,6 +13,7 @@ from ngramd.web.settings import Limits
 Form = dict[str, str]
 
 _MOST_FIELDS = 100
+_MOST_ITEMS = 10_000  # Millions of short ones would take twenty times the memory of their text.
 _WHOLE_ESCAPES = re.compile(rb".{1,10000}[^%]*", re.DOTALL)
 
 
@@ -26,7 +27,10 @@ def read_form(request: flask.Request, limits: Limits) -> Form:
 
 def listed(form: Form, name: str) -> list[str]:
     """The items of a parameter that has commas between them."""
-    return form.get(name, "").replace(",", " ").split()
+    items = form.get(name, "").replace(",", " ").split(maxsplit=_MOST_ITEMS)
+    if len(items) > _MOST_ITEMS:
+        raise InvalidInput(f"List at most {_MOST_ITEMS:,} items in `{name}`.")
+    return items
 
 
 def _parse(encoded: bytes) -> Form:

@@ -58,7 +58,8 @@ def check(service: Service) -> flask.Response:
     served = served_languages(service.registry.catalogue)
     if not form.get("language"):
         raise InvalidInput(f"The parameter `language` is missing. {choices(served)}")
-    named = None if form["language"] == "auto" else find_language(served, form["language"])
+    code = form["language"]
+    named = None if code.lower() == "auto" else find_language(served, code)
     detected, confidence = detect_language(
         served, document.checked, listed(form, "preferredVariants")
     )
