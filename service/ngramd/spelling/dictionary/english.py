@@ -41,6 +41,7 @@ class _EnglishWords:
     compounds = False
 
     def __init__(self) -> None:
+        self._opened: WordList | None = None
         self.fingerprint = " ".join(["en", str(_EDITION), *map(metadata.version, _PACKAGES)])
 
     def accepts(self, word: str) -> bool:
@@ -52,9 +53,13 @@ class _EnglishWords:
     def unsuggested(self) -> set[str]:
         return self._list.unsuggested()
 
-    @functools.cached_property
+    @property
     def _list(self) -> WordList:
-        return open_derived(derived_path("english.json", self.fingerprint), _write, _read)
+        # Opening may wait for a turn, so it must not hold a lock, as cached_property does in 3.11.
+        if self._opened is None:
+            path = derived_path("english.json", self.fingerprint)
+            self._opened = open_derived(path, _write, _read)
+        return self._opened
 
 
 def _write(path: Path) -> None:
