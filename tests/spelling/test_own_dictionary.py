@@ -44,6 +44,14 @@ def test_an_elided_word_keeps_its_article(train):
     assert corrected(model, "L'orrange", "l’orange") == ["L'orange", "l’orange"]
 
 
+def test_a_suggestion_that_has_an_article_of_its_own_does_not_get_two(train):
+    model = train(["l'orange est là", "il aime l'école"] * 20, "fr", ["orange", "école", "il"])
+    results = model.correct(["L'orrange est là", "il aime d’ecole"])
+    assert [result.text for result in results] == ["L'orange est là", "il aime d’école"]
+    offers = [offer.text for result in results for offer in result.edits[0].suggestions]
+    assert all(offer.count("'") + offer.count("’") == 1 for offer in offers)
+
+
 def test_an_elision_that_the_dictionary_allows_but_does_not_list_is_right(train):
     model = train(["il mange"] * 20, "fr", ["il/Q", "mange"])
     [result] = model.correct(["qu'il mange"])

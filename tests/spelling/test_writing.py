@@ -53,6 +53,16 @@ def corrected(model, text, **options):
         "I know that that is true.",
         "We compared plan a and plan b for an hour.",
         "It runs at 3 GHz on two PCs.",
+        "Please log in in the morning.",
+        "Turn it on on Monday.",
+        "I told you you were right.",
+        "What it is is a cat.",
+        "Hello Alla,",
+        "Thanks,\n\nTham",
+        "I met Jon Thier today.",
+        "# Fastq\n\nFastq is a queue. Fastq runs tasks.",
+        "We deduplicate it.",
+        "Run:\n\n    sudo apt instal libfoo",
     ],
 )
 def test_right_text_is_not_changed(starter, text):
@@ -88,6 +98,16 @@ def test_right_text_is_not_changed(starter, text):
         ("I have alot of work.", "I have a lot of work.", "spacing"),
         ("Send me the the report.", "Send me the report.", "repetition"),
         ("Send me the\nthe report.", "Send me the report.", "repetition"),
+        ("I went to to the shop.", "I went to the shop.", "repetition"),
+        ("an user", "a user", "wrong_word"),
+        ("Thanks, Teh parcel came.", "Thanks, The parcel came.", "spelling"),
+        ("We flew to New Yrok.", "We flew to New York.", "spelling"),
+        ("Notes:\n    please send the pakage", "Notes:\n    please send the package", "spelling"),
+        (
+            "1. Go\n\n    then wait for a pakage.",
+            "1. Go\n\n    then wait for a package.",
+            "spelling",
+        ),
         ("THe", "The", "capitals"),
         ("LOndon", "London", "capitals"),
     ],
@@ -99,7 +119,11 @@ def test_errors_are_fixed(starter, typed, meant, kind):
 
 @pytest.mark.parametrize(
     ("text", "word"),
-    [("Please send the xqzvtk report.", "xqzvtk"), ("I had unforchunitly left.", "unforchunitly")],
+    [
+        ("Please send the xqzvtk report.", "xqzvtk"),
+        ("I had unforchunitly left.", "unforchunitly"),
+        ("Xqzvtk is here.", "Xqzvtk"),
+    ],
 )
 def test_a_misspelling_is_marked_even_with_no_suggestion(starter, text, word):
     result = corrected(starter, text)
@@ -145,6 +169,23 @@ def test_a_habit_of_misspelling_is_still_corrected(starter):
     assert corrected(starter, text).text == text.replace("cie", "cei").replace("dont", "don't")
 
 
+def test_a_misspelling_that_starts_many_sentences_is_no_name(starter):
+    text = "Teh cat sat. Teh dog ran. Teh end came."
+    assert corrected(starter, text).text == text.replace("Teh", "The")
+
+
+def test_the_plural_of_a_glossarys_word_is_right(starter):
+    result = corrected(starter, "two Widgetrons and two zorbaxes", glossary=["Widgetron", "zorbax"])
+    assert (result.edits, result.unknown) == ([], [])
+
+
+def test_ize_is_british_too_but_yze_is_not(starter):
+    assert (
+        corrected(starter, "We organize and analyze.", region="GB").text
+        == "We organize and analyse."
+    )
+
+
 def test_a_careful_writer_seldom_writes_the_wrong_word(starter):
     def doubt(before):
         result = corrected(starter, before + "They lost there jobs.", min_confidence=0)
@@ -184,6 +225,9 @@ def test_a_glossarys_words_are_right_and_are_suggested_with_their_capitals(start
         ("We run kubec", {"glossary": ["kubectl"]}, []),
         ("We met Zorblax and greeted zorbl", {}, []),
         ("tomor", {}, []),
+        ("<div><p>The meeting is tomor</p>\n</div>", {}, []),
+        ("The meeting is **tomor**", {}, []),
+        ("<p>The meeting is tomor </p>", {}, ["tomor"]),
     ],
 )
 def test_the_word_that_is_being_typed_may_be_unfinished(starter, text, options, marked):

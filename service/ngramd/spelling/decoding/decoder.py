@@ -14,6 +14,7 @@ from ngramd.spelling.candidates.readings import Readings, Records, concatenate
 from ngramd.spelling.decoding.arcs import list_arcs, spell_out
 from ngramd.spelling.decoding.evidence import Evidence
 from ngramd.spelling.decoding.features import READING_FEATURES, Setting, describe_readings
+from ngramd.spelling.decoding.names import spoils_a_name
 from ngramd.spelling.decoding.own_words import own_readings
 from ngramd.spelling.decoding.place_features import PLACE_FEATURES, describe_arcs
 from ngramd.spelling.decoding.screening import between_neighbours, screen
@@ -51,9 +52,12 @@ def weigh_choices(sources: Sources, evidence: Evidence) -> Choices:
     describe_readings(readings, starts, forms.facts, _setting(sources), features, alone)
     sums = weigh(features)
     arcs = list_arcs(readings, starts, sums + language_weight() * alone, places, forms.hyphen)
+    nouns = sources.profile.capitalises_nouns
+    if not nouns:
+        arcs = arcs[~spoils_a_name(evidence, arcs, readings.words, starts)]
 
     checkpoint()
-    of_places, nouns = np.zeros(len(arcs), PLACE_FEATURES), sources.profile.capitalises_nouns
+    of_places = np.zeros(len(arcs), PLACE_FEATURES)
     describe_arcs(arcs, readings, starts, forms.facts, places, evidence.tallies, nouns, of_places)
     arcs["weight"] = sums[arcs["reading"]] + weigh(of_places)
     unk = sources.scorer.vocabulary.unk

@@ -11,6 +11,7 @@ from ngramd.jit import Flags, Ids
 from ngramd.pacing import checkpoint
 from ngramd.query.scorer import Scorer
 from ngramd.spelling.candidates.readings import Records
+from ngramd.spelling.decoding.derived import derived_forms
 from ngramd.spelling.decoding.records import ALL_CAPITALS, CAPITAL, FORM, MIXED_CASE, NO_CASE, SMALL
 from ngramd.spelling.document.apostrophes import split_clitics
 from ngramd.spelling.document.roles import Role
@@ -58,6 +59,7 @@ def identify_forms(sources: Sources, tokens: Tokens, ignored: Container[str]) ->
         # A right word is no error for having `'s` after it, `l'` before it, or a mark of stress.
         checked[list(stems)] = ~_is_right(entries)[list(stems)]
     _ask_dictionaries(sources, words, entries, checked)
+    checked[derived_forms(sources, words, entries, checked)] = False
     unusual = ~entries["suggestible"] | [not word.isascii() for word in words]
     for form in np.flatnonzero(checked & unusual).tolist():
         accepted, case = entries["accepted"][form], facts["case"][form]

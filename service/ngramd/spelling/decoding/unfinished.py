@@ -1,5 +1,6 @@
 """Leaving out the word that a writer is still typing."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,6 +13,9 @@ from ngramd.spelling.lexicon.folding import fold, is_word
 from ngramd.spelling.lexicon.letters import spell
 from ngramd.spelling.lexicon.words import has_word_starting
 
+# An editor closes the open tags, emphasis and links after the word that is being typed.
+_CLOSING_MARKUP = re.compile(r"(?:</[\w:-]++>\s*+|[*_~]|\]\([^()\n]*+\))*+")
+
 
 def without_unfinished_words(sources: Sources, texts: Sequence[str], tokens: Tokens) -> Tokens:
     """Leave out the word that ends each text, if a known word or one of that text starts so."""
@@ -21,9 +25,9 @@ def without_unfinished_words(sources: Sources, texts: Sequence[str], tokens: Tok
         checkpoint()
         text = texts[tokens.text[last]]
         # An apostrophe that has just been typed is a token of its own.
-        word = last - (last > first and text[-1] in APOSTROPHES)
+        word = last - (last > first and tokens.forms[tokens.form[last]] in APOSTROPHES)
         typed = fold(tokens.forms[tokens.form[word]], sources.language)
-        if tokens.end[word] + last - word == len(text) and is_word(typed):
+        if _CLOSING_MARKUP.fullmatch(text, tokens.end[word] + last - word) and is_word(typed):
             earlier = (tokens.forms[form] for form in set(tokens.form[first:word].tolist()))
             finished[word] = not (
                 _starts_a_word(sources, typed + "'" * (last - word))

@@ -24,9 +24,13 @@ _UNDERLINED = re.compile(rf"\n(?P<title>\w[^\n]{{2,}}+)\n(?P<line>~{{3,}}+){_LIN
 _CODE_BLOCK = re.compile(f"{_FRONT_MATTER}|{_FENCED}", re.VERBOSE)
 
 _INDENT = r"(?:[ ]{4}|[ ]{0,3}\t)"
+# A command may be plain words too, but it has no article and no full stop.
+_PLAIN_WORDS = r"""(?= [^\n]*?[ ]the[ ] | [^\n]*+(?<=[a-z][.?!]) )
+    (?: [^\W\d_]++ (?:['’][a-z]++)?+ [,.?!]?+ (?:[ ]++|(?![^\n])) ){4,}+ (?![^\n])"""
 # People also indent paragraphs, nested lists and HTML.
 _START_OF_PROSE = rf"""[ \t]*+
-    (?: {_BULLET}[ ] | <[A-Za-z/] | [*_\["“]*+ [A-ZÀ-ÞА-Я][^\W\d_A-Z]*+ (?:['’]\w++)?+ [*_,]*+
+    (?: {_BULLET}[ ] | <[A-Za-z/] | {_PLAIN_WORDS}
+      | [*_\["“]*+ [A-ZÀ-ÞА-Я][^\W\d_A-Z]*+ (?:['’]\w++)?+ [*_,]*+
         [ ] [*_\[`]*+ [^\W_] )"""
 _INDENTED = re.compile(
     rf"""\n

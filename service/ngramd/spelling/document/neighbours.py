@@ -29,6 +29,16 @@ _AFTER_TITLE = re.compile(
     rf"(?:{_TITLES})(?:\.{_SPACE}*+|{_SPACE}++)(?P<word>(?:[A-Z]\.[ ]?){{0,3}}{_NAME}"
     rf"(?:[ '’-]{_NAME}){{0,2}})"
 )
+# German has none here, since its nouns have capitals too.
+_GREETINGS = (
+    "Hi|Hello|Hey|Dear|Good (?:morning|afternoon|evening)|Thanks|Thank you|Cheers|Best|Love|Yours|"
+    "Sincerely|Regards|regards|wishes|Bonjour|Salut|Cher|Chère|Hola|Ciao|Hej"
+)
+# The name must end its phrase, or it may be the first word of what the writer has to say.
+_AFTER_GREETING = re.compile(
+    rf"(?:{_GREETINGS})(?:,\s++|(?<!Best|Love)[ ])(?P<word>{_NAME}(?:[ -]{_NAME})?)"
+    rf"(?=[ ]?[,.!:;\n{BREAK}])"
+)
 # A sentence's first capital says nothing, unless another follows, as in a full name.
 _FIRST_NAME = re.compile(rf"{BREAK}(?P<word>{_NAME})[ ]{_NAME}")
 
@@ -51,6 +61,7 @@ _ABBREVIATED = re.compile(
 _RULES = (
     (_AFTER_NUMBER, Role.KEPT),
     (_AFTER_TITLE, Role.KEPT),
+    (_AFTER_GREETING, Role.KEPT),
     (_ABBREVIATED, Role.KEPT),
     (_FIRST_NAME, Role.PART),
 )

@@ -8,7 +8,7 @@ from ngramd.jit import Flags, Floats
 from ngramd.pacing import checkpoint
 from ngramd.spelling.answer import Edit, Finding, Kind, Suggestion, Unknown
 from ngramd.spelling.candidates.readings import JOIN, KEEP, RESPELL, Records
-from ngramd.spelling.decoding.records import CAPITAL, NO_CASE
+from ngramd.spelling.decoding.records import CAPITAL, MIXED_CASE, NO_CASE, SMALL
 from ngramd.spelling.findings.writing import Scribe
 
 # A word is marked if some change is this probable, and a nonword if it is this probable.
@@ -72,7 +72,11 @@ def _is_no_word(scribe: Scribe, nonword: Flags) -> Flags:
     if not main.dictionaries.complete and len(main.lexicon.entries) < _AMPLE_VOCABULARY:
         return np.zeros(len(places), np.bool_)
     plain_case = CAPITAL if main.profile.capitalises_nouns else NO_CASE
-    is_name = scribe.evidence.forms.facts["case"][places["form"]] > plain_case
+    case = scribe.evidence.forms.facts["case"][places["form"]]
+    # A sentence's first capital is no sign of a name, if ordinary words follow it.
+    opens_prose = places["first"] & (case == CAPITAL) & ~places["part"]
+    opens_prose &= np.append(~places["first"][1:] & np.isin(case[1:], (SMALL, MIXED_CASE)), False)
+    is_name = (case > plain_case) & ~opens_prose
     is_term = (places["repeats"] > 0) | places["in_code"]
     marked: Flags = nonword & places["checked"] & ~(is_name | is_term)
     return marked

@@ -8,6 +8,7 @@ import numpy as np
 from ngramd.pacing import checkpoint
 from ngramd.query.lattice import nonzero_probabilities
 from ngramd.spelling.answer import Edit, Finding, Kind, Suggestion
+from ngramd.spelling.decoding.names import FUNCTION_WORD
 from ngramd.spelling.decoding.records import CAPITAL, MIXED_CASE, SMALL
 from ngramd.spelling.document.roles import Role
 from ngramd.spelling.findings.writing import Scribe
@@ -18,6 +19,8 @@ Slip = tuple[int, int, str, float, Kind]
 
 # A word that is meant twice, as `nous` may be, follows itself this share as often as by chance.
 _MEANT_REPEAT = 0.2
+# A function word is as likely meant twice as not, if a sentence ends after the first this often.
+_ENDS_A_PHRASE = 0.02
 # A pair that the model never saw is rarer than its smoothing says.
 _UNSEEN_DISCOUNT = 0.1
 # The model can tell what goes with a word whose count or frequency has at least this log10.
@@ -29,17 +32,18 @@ _ONE_GAP = re.compile(r"[ \t]*+\r?\n?[ \t]*+")
 
 
 def add_slips(scribe: Scribe, findings: dict[int, Finding], min_confidence: float) -> None:
-    """Add an edit for each slip whose tokens have no finding yet."""
+    """Add an edit for each slip whose tokens have no edit yet. It replaces a mere mark."""
     for rule in _repeats, _articles, _shift_slips, _other_region:
         for first, last, text, chance, kind in rule(scribe):
             start, end, original = scribe.span(first, last)
             checkpoint()
             later = findings.get(last + 1)
             is_joined = later and later.start < end and scribe.text[last + 1] == scribe.text[last]
-            if is_joined or first in findings or last in findings:
+            if is_joined or any(isinstance(findings.get(token), Edit) for token in (first, last)):
                 continue
             if chance > 0.5 and chance >= min_confidence and text != original:
                 suggestions = [Suggestion(text, chance)]
+                findings.pop(first, None)
                 findings[last] = Edit(start, end, original, 1 - chance, suggestions, kind)
 
 
@@ -61,8 +65,29 @@ def _repeats(scribe: Scribe) -> Iterator[Slip]:
             and forms.words[second] not in scribe.sources.profile.doubled
         ):
             ratio = _after(scribe, entry["token"], entry["token"]) / 10 ** entry["log10_frequency"]
-            chance = float(_MEANT_REPEAT / (_MEANT_REPEAT + ratio))
+            odds_meant = ratio / _MEANT_REPEAT
+            if entry["log10_frequency"] > FUNCTION_WORD:
+                odds_meant += _between_phrases(scribe, first) / _ENDS_A_PHRASE
+            chance = float(1 / (1 + odds_meant))
             yield first, first + 1, scribe.span(first, first)[2], chance, "repetition"
+
+
+def _between_phrases(scribe: Scribe, first: int) -> float:
+    """How likely a phrase is to end with the first of two like words, as in `log in in May`."""
+    tokens, scorer = scribe.evidence.tokens, scribe.sources.scorer
+    starts_sentence, after = scribe.evidence.places["first"], first + 2
+    goes_on = after < len(tokens.form) and not starts_sentence[after]
+    if starts_sentence[first] or not goes_on or tokens.role[after] == Role.SIGN:
+        return 0.0
+    [stop] = scorer.vocabulary.find(["."])
+    if stop == ABSENT:
+        return 0.0
+    start = first - 1 if starts_sentence[first - 1] else first - 2
+    ids = np.array(
+        [*scribe.evidence.forms.facts["token"][tokens.form[start : first + 1]], stop], np.int32
+    )
+    history = np.minimum(np.arange(len(ids)), scorer.order - 1).astype(np.uint8)
+    return float(nonzero_probabilities(scorer, ids, history)[0][-1])
 
 
 def _articles(scribe: Scribe) -> Iterator[Slip]:
@@ -126,6 +151,8 @@ def _other_region(scribe: Scribe) -> Iterator[Slip]:
     for token in np.flatnonzero(foreign & ~is_name).tolist():
         word, original = forms.words[scribe.form[token]], scribe.span(token, token)[2]
         for twin, _ in scribe.sources.profile.regional_twins([word]).values():
+            if twin == "is".join(word.rsplit("iz", 1)):
+                continue  # Oxford's -ize is British too.
             text = scribe.with_apostrophes(token, scribe.in_case_of(token, twin), original)
             yield token, token, text, 1.0, "spelling"
 

@@ -11,7 +11,7 @@ from ngramd.spelling.candidates.readings import HYPHENATE
 from ngramd.spelling.decoding.decoder import Choices
 from ngramd.spelling.decoding.evidence import Evidence
 from ngramd.spelling.decoding.records import ALL_CAPITALS, CAPITAL
-from ngramd.spelling.document.apostrophes import APOSTROPHES, restyle
+from ngramd.spelling.document.apostrophes import APOSTROPHES, restyle, split_clitics
 from ngramd.spelling.index.sources import Sources
 
 _GREEK_ACCENT = re.compile("(?<=[Α-Ω])\u0301")
@@ -53,6 +53,10 @@ class Scribe:
         text = ("-" if action == HYPHENATE else " ").join(
             [self._spelling(token, p) for p in places]
         )
+        if sides := self.evidence.forms.clitics.get(self.form[token]):
+            # The token's own clitics are put back, and take the place of the reading's.
+            before, stem, after = split_clitics(text)
+            text = ("" if sides[0] else before) + stem + ("" if sides[1] else after)
         if not self._in_glossary[places[0]] or text.islower():
             text = self.in_case_of(token, text)
         return self.with_apostrophes(token, text, original)
