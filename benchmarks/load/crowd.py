@@ -36,7 +36,7 @@ class Crowd:
     def __enter__(self):
         for client in self._clients:
             client.setblocking(False)
-            self._selector.register(client, selectors.EVENT_WRITE)
+            self._selector.register(client, selectors.EVENT_WRITE | selectors.EVENT_READ)
         self._thread.start()
         return self
 
@@ -67,6 +67,8 @@ class Crowd:
         data = client.recv(1 << 20 if self._read else len(b"HTTP/1.1 200"))
         if data.startswith(b"HTTP/1.1 "):
             self.statuses[int(data[9:12])] += 1
+            if self._sent[client] < len(self._request):  # Like curl, it stops at a refusal.
+                data = b""
         if not data or not self._read:
             self._selector.unregister(client)
         elif self._repeat and b"Connection: close" not in data:

@@ -5,6 +5,9 @@ import time
 from collections import defaultdict
 from dataclasses import dataclass
 
+import psutil
+
+from benchmarks.load.crowd import Crowd, post
 from ngramd import Model
 from tests.servers import suspend, wait_until
 
@@ -70,6 +73,32 @@ class WorkerKills(Disturbance):
     def _replacement(self):
         newcomers = set(self._server.workers()) - {self._victim, *self.spared}
         return newcomers.pop() if newcomers else None
+
+
+class AbandonedJobs(Disturbance):
+    """Callers ask for far more work than they wait for."""
+
+    CALLERS = 4
+
+    def __init__(self, server, text):
+        super().__init__()
+        self._server = server
+        self._request = post("/v1/correct", {"model": "steady", "texts": [text]})
+
+    def cycle(self):
+        with Crowd(self._server.port, self.CALLERS, self._request):
+            time.sleep(0.5)
+        self.recover("long jobs abandoned", lambda: not self._half_closed())
+        time.sleep(6)
+
+    def _half_closed(self):
+        """A worker closes its end of a connection once it has stopped the job."""
+        try:
+            links = [link for worker in self._server.workers() for link in worker.net_connections()]
+        except psutil.NoSuchProcess:  # A worker has just been killed.
+            return True
+        own = [link for link in links if link.laddr.port == self._server.port]
+        return any(link.status == psutil.CONN_CLOSE_WAIT for link in own)
 
 
 @dataclass

@@ -41,13 +41,14 @@ def _text(size, unit=_SENTENCE):
 
 
 def costly_requests():
-    """Twelve of each fit the worker's budget. Of the largest, three do, and the rest get 503."""
-    yield "generate", post("/v1/generate", {"count": 10_000, "max_tokens": 1})
+    """Those of the twelve that the worker has no room for get 503."""
+    yield "generate", post("/v1/generate", {"count": 10_000, "max_tokens": 1, "temperature": 5})
     yield "generate on", post("/v1/generate", {"count": 250, "max_tokens": 40, "temperature": 5})
-    for size in 2_000_000, _BODY_BYTES:
-        text = _text(size)
-        yield f"correct {size // 10**6} MB", post("/v1/correct", {"texts": [text]})
-        yield f"segment {size // 10**6} MB", post("/v1/segment", {"texts": [text.replace(" ", "")]})
+    unspaced = _text(10_000, _SENTENCE.replace(" ", ""))
+    for size in 1_000_000, _BODY_BYTES:
+        yield f"correct {size // 10**6} MB", post("/v1/correct", {"texts": [_text(size)]})
+        texts = [unspaced] * (size // 10_000)
+        yield f"segment {size // 10**6} MB", post("/v1/segment", {"texts": texts})
 
 
 def hungry_requests():
@@ -61,6 +62,11 @@ def hungry_requests():
     yield "streams in a long line", 30, post("/v1/perplexity", line, "text/plain", missing=1), True
     lists = b'{"sentences": [%b[]]}' % (b"[]," * (_BODY_BYTES // 3))
     yield "5 million empty lists", 4, post("/v1/score", lists), True
+    tokens = b'{"sentences": [%b[]]}' % (b'[%b"ab"],' % (b'"ab",' * 31) * 98_000)
+    yield "3 million tokens in lists", 4, post("/v1/score", tokens), True
+    query = b'{"candidates": [%b"ab"]},' % (b'{"text":"ab"},' * 9000)
+    queries = b'{"queries": [%b]}' % (query * 110)[:-1]
+    yield "a million candidates", 4, post("/v1/rank", queries), True
 
 
 def latency(server, worker):
@@ -71,7 +77,9 @@ def latency(server, worker):
                 times = list(_timings(lambda: _score(client), pause=0.005))
             stop_seconds = _seconds_until_idle(worker)
         p99 = statistics.quantiles(times, n=100, method="inclusive")[-1] * 1000
-        running = f"12 x {name}, {12 - crowd.statuses.total()} still running"
+        if crowd.statuses.total() == 12 and not crowd.statuses[200]:
+            raise RuntimeError(f"{name} was refused: {crowd.statuses}")
+        running = f"12 x {name}, {12 - crowd.statuses.total()} running at the end"
         yield f"{running}: p99 of a score, ms", p99, MOST_P99_MS
         yield f"{running}: s to stop after they hang up", stop_seconds, MOST_STOP_SECONDS
 

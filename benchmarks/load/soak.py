@@ -5,6 +5,7 @@
 Every answer must equal the library's. Only a connection that a killed worker held may fail, and
 the processes that live throughout must not grow after the first quarter, in which their caches
 fill. The exit status is 1 otherwise. A disturbance that is under way is always finished.
+The checks of `overload.py` follow, which take two minutes more.
 """
 
 import argparse
@@ -27,7 +28,14 @@ from unittest import mock
 import psutil
 
 import ngramd
-from benchmarks.load.disturbances import RedisOutages, Replacements, Visits, WorkerKills
+from benchmarks.load import overload
+from benchmarks.load.disturbances import (
+    AbandonedJobs,
+    RedisOutages,
+    Replacements,
+    Visits,
+    WorkerKills,
+)
 from benchmarks.load.mixed_load import (
     ENDPOINTS,
     library_answer,
@@ -35,6 +43,7 @@ from benchmarks.load.mixed_load import (
     random_smoothing,
     serving_afresh,
 )
+from ngramd.starter import starter_path
 from ngramd.warmup import compile_kernels
 from ngramd.web.server.worker import TRIM_SECONDS
 from tests.corpora import zipf_corpus
@@ -165,7 +174,9 @@ def soak(seconds):
         kills = WorkerKills(server)
         clients = [Client(seed, server.port, steady, files, kills) for seed in range(CLIENTS)]
         lasting = [psutil.Process(server.process.pid), *kills.spared]
-        return _run(seconds, clients, [RedisOutages(redis), kills, *files.values()], lasting)
+        text = " ".join(invented_sentences(0, 6000)).replace("a", "e")
+        jobs = AbandonedJobs(server, text * (4_000_000 // len(text)))
+        return _run(seconds, clients, [RedisOutages(redis), kills, jobs, *files.values()], lasting)
 
 
 def _run(seconds, clients, disturbances, lasting):
@@ -244,7 +255,7 @@ def main():
         print(f"heap of the {name}: {early:.1f} MB early, {late:.1f} MB late")
     print(f"{report.mapped_files} models and indexes mapped at the end")
     print(f"{len(report.problems)} problems", *report.problems[:20], sep="\n")
-    return bool(report.problems)
+    return bool(overload.check(starter_path()) + len(report.problems))
 
 
 if __name__ == "__main__":

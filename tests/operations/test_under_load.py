@@ -14,6 +14,7 @@ def test_answers_stay_right_while_redis_models_and_workers_come_and_go():
         "Redis frozen",
         "Redis killed",
         "worker killed",
+        "long jobs abandoned",
         "model overwritten in place",
         "model replaced by renaming",
         "model removed",

@@ -18,10 +18,11 @@ from pytest import approx
 import ngramd
 from ngramd.disk_cache import cache_folder
 from ngramd.model import converted_path
+from ngramd.web.app import build_app
 from ngramd.web.models import jobs
 from ngramd.web.models.indexer import Indexer
 from ngramd.web.models.jobs import Failure, Job
-from ngramd.web.models.manifest import ServiceFolder
+from ngramd.web.models.manifest import Manifest, ServiceFolder
 from ngramd.web.models.registry import Registry
 from ngramd.web.models.watcher import Watcher
 from ngramd.web.service import Service
@@ -196,6 +197,18 @@ def test_small_models_share_a_process_and_a_later_start_needs_none(service, tmp_
     finally:
         started.stop_worker()
     assert subprocess.Popen.call_count == 2
+
+
+def test_a_service_whose_only_file_is_empty_is_not_ready(tmp_path):
+    (tmp_path / "empty.ngram").touch()
+    folder = ServiceFolder(tmp_path)
+    folder.write_manifest(Manifest(failed={"empty.ngram": "It is truncated."}))
+    started = Service(Settings(models=tmp_path), folder)
+    started.start_worker()
+    started.stop_worker()
+    client = build_app(started).test_client()
+    assert [client.get(path).status_code for path in ("/v1/models", "/readyz")] == [200, 503]
+    folder.remove()
 
 
 def test_a_request_that_needs_an_index_has_it_built_out_of_turn(tmp_path, monkeypatch):

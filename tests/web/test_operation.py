@@ -128,14 +128,16 @@ def test_a_worker_from_start_to_stop(models, cache, server):
         at_ready = own.log().count("[cache]")
         mixture = [{"name": "abc", "weight": 0.5}, {"name": "stored", "weight": 0.5}]
         for endpoint, example in EXAMPLES.items():
-            for model in ("owls", "chinese", "stored"):
+            for model in ("owls", "chinese", "stored", mixture):
                 ask(own, endpoint, model=model, **example)
-            if "texts" not in example:  # those would build the mixture's spelling index
-                ask(own, endpoint, model=mixture, **example)
+                if endpoint in ("score", "perplexity", "next", "rank"):
+                    ask(own, endpoint, model=model, history="Voles dig.", **example)
+        ask(own, "next", prefix="hnu", fuzzy=True)
         for smoothing in own.get("/v1/models/owls").json()["smoothings"]:
             ask(own, "score", sentences=["å zz"], smoothing=smoothing, oov_penalty=1, detail=True)
             ask(own, "next", k=None, prefix="å", smoothing=smoothing)
-        assert own.log().count("[cache]") == at_ready > 0
+        assert at_ready > 0
+        assert own.log().split("[cache]")[at_ready + 1 :] == []
         assert "request_id" not in own.log()
         assert "entries._parse" in own.log()  # ready for a new ARPA file
 
@@ -145,7 +147,7 @@ def test_a_worker_from_start_to_stop(models, cache, server):
             while not long_job.done():
                 checks += own.answers("/healthz")
             assert checks > 10
-            assert long_job.result()["results"][0]["edits"]
+            assert long_job.result()["results"][0]["text"].count("mice") == 20_000
 
         with connect(own, HEAD + b"Content-Length: 3\r\n\r\na") as unfinished, connect(own):
             assert own.answers("/healthz")

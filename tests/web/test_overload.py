@@ -4,6 +4,7 @@ import contextlib
 import http.client
 import json
 import resource
+import select
 import shutil
 import socket
 import sys
@@ -24,7 +25,7 @@ SENTENCES = invented_sentences(0, 3000)
 TEXT = " ".join(SENTENCES).replace("a", "e")
 LONG = {
     "correct": {"texts": [TEXT * (4_000_000 // len(TEXT))]},
-    "segment": {"texts": [TEXT.replace(" ", "") * (4_000_000 // len(TEXT))]},
+    "segment": {"texts": [TEXT.replace(" ", "")[:10_000]] * 400},
     "generate": {"count": 10_000, "max_tokens": 1, "temperature": 5},
 }
 SCORE = post("/v1/score", {"sentences": ["a"]})
@@ -34,6 +35,7 @@ SCORE = post("/v1/score", {"sentences": ["a"]})
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("overload")
     ngramd.train(SENTENCES, order=3, output=folder / "main.ngram")
+    shutil.copy(folder / "main.ngram", folder / "other.ngram")
     return folder
 
 
@@ -60,6 +62,21 @@ def clients():
         yield lambda server, count, start=b"": [
             stack.enter_context(connect(server, start)) for _ in range(count)
         ]
+
+
+@pytest.mark.parametrize("endpoint", LONG)
+def test_long_jobs_starve_nobody_and_end_with_their_callers(strained, clients, endpoint):
+    def abandoned():
+        text = strained.get("/metrics").body
+        return metric(text, "requests_total", route=f"/v1/{endpoint}", status="408")
+
+    callers = clients(strained, 5, post(f"/v1/{endpoint}", LONG[endpoint]))
+    for _ in range(3):
+        assert ask(strained, "score", sentences=["a"])["results"]
+    assert select.select(callers, [], [], 0)[0] == []
+    for caller in callers:
+        caller.close()
+    wait_until(lambda: abandoned() == 5, timeout=20)
 
 
 def test_a_crowd_displaces_idle_connections_and_no_request(strained, clients):
@@ -173,12 +190,8 @@ def test_loaded_models_answer_on_when_the_cache_is_full_or_deleted(strained, own
 
 
 def test_readiness_needs_the_default_model(strained, folder):
-    (folder / "main.ngram").rename(folder / "main.away")
-    (folder / "empty.ngram").touch()
+    (folder / "main.ngram").unlink()
     wait_until(lambda: not strained.answers("/readyz"))
-    assert "No model" in refusal(strained.get("/readyz"), 503)["message"]
-    (folder / "main.away").rename(folder / "other.ngram")
-    wait_until(lambda: strained.answers("/v1/models/other"))
     assert "default model" in refusal(strained.get("/readyz"), 503)["message"]
 
 
