@@ -93,6 +93,7 @@ def connections(server, worker):
 
 
 def memory(server, worker):
+    yield "at rest: resident MB", worker.memory_info().rss / 1e6, MOST_MB
     for (name, clients, request, read), times in itertools.product(hungry_requests(), (1, 10)):
         Path(f"/proc/{worker.pid}/clear_refs").write_text("5")  # This resets the peak.
         with Crowd(server.port, clients * times, request, read=read) as crowd:
@@ -103,7 +104,8 @@ def memory(server, worker):
         status = Path(f"/proc/{worker.pid}/status").read_text()
         peak = int(status.split("VmHWM:")[1].split()[0]) * 1024
         mapped = sum(each.rss for each in worker.memory_maps() if "/derived/" in each.path)
-        label = f"{clients * times} x {name} {dict(crowd.statuses)}: peak MB besides the model"
+        label = f"{clients * times} x {name} {dict(crowd.statuses)}: peak MB"
+        label += f", besides {mapped / 1e6:.0f} of the model"
         yield label, (peak - mapped) / 1e6, MOST_MB
         time.sleep(TRIM_SECONDS / 2)
 

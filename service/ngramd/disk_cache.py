@@ -50,10 +50,6 @@ def derived_path(name: str, *inputs: object) -> Path:
     )
 
 
-def is_derived(path: Path) -> bool:
-    return path.parent.parent == cache_folder("derived")
-
-
 def file_state(path: Path) -> tuple[object, ...]:
     """An input for `derived_path` that changes whenever the file does."""
     try:

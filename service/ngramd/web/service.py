@@ -8,7 +8,7 @@ from http import HTTPStatus
 from ngramd.disk_cache import try_lock
 from ngramd.errors import NgramdError
 from ngramd.pacing import wait_for
-from ngramd.starter import SMALLER_STARTER, is_smaller_starter, starter_path
+from ngramd.starter import SMALLER_STARTER, is_smaller_starter, starter_location
 from ngramd.warmup import compile_kernels
 from ngramd.web.cache import Cache
 from ngramd.web.errors import Refusal
@@ -90,8 +90,8 @@ class Service:
             log("no model found, so the starter is served", folder=str(self.settings.models))
             if is_smaller_starter():
                 log(SMALLER_STARTER, "warning")
-            self._watcher.starter = starter_path()
-        self._watcher.scan()
+            self._watcher.starter = starter_location()
+        self._watcher.scan()  # Child processes then work while this one compiles.
         compile_kernels()
         while self._watcher.scan():
             time.sleep(0.05)

@@ -7,16 +7,15 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from ngramd.disk_cache import is_derived
 from ngramd.errors import InvalidInput, NgramdError, UnreadableFile
 from ngramd.model import load
-from ngramd.starter import starter_path
+from ngramd.starter import starter_location, starter_path
 from ngramd.web.logs import LOGGING, log_fault
 from ngramd.web.models.sources import make_copy, printable
 
 
 def _copy(source: Path) -> None:
-    if is_derived(source):  # The starter needs no copy, and is asked for only if it was deleted.
+    if source == starter_location():  # It is built in the cache folder, and needs no copy.
         starter_path()
     else:
         make_copy(source)

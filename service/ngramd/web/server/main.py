@@ -27,11 +27,11 @@ from ngramd.web.server.acceptor import MAX_CONNECTIONS
 from ngramd.web.server.listening import BACKLOG, Loads, allow_open_files, listen
 from ngramd.web.server.worker import RelayWorker
 from ngramd.web.service import Service
-from ngramd.web.settings import Settings
+from ngramd.web.settings import MEGABYTE, Settings
 
 _HANDOVER_SECONDS = 1
 _SHARED_MEMORY = "/dev/shm"
-_M_ARENA_MAX = -8
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 
 def serve(settings: Settings) -> None:
@@ -39,7 +39,7 @@ def serve(settings: Settings) -> None:
     logging.captureWarnings(True)
     # As a container's first process, we would ignore a signal that has no handler.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    _share_one_heap()
+    _tune_allocator()
     allow_open_files(2 * MAX_CONNECTIONS)
     listener = listen(settings.host, settings.port)
     host, port = listener.getsockname()[:2]
@@ -64,10 +64,12 @@ def serve(settings: Settings) -> None:
             folder.remove()
 
 
-def _share_one_heap() -> None:
-    """By default glibc gives each thread a heap, and every heap keeps what was freed in it."""
+def _tune_allocator() -> None:
+    """By default glibc gives each thread a heap, and a heap keeps freed blocks of up to 32 MB."""
     if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
         mallopt(_M_ARENA_MAX, 1)
+        mallopt(_M_MMAP_THRESHOLD, 4 * MEGABYTE)
+        mallopt(_M_TRIM_THRESHOLD, 16 * MEGABYTE)  # A batch reuses the last one's pages.
 
 
 @contextlib.contextmanager
