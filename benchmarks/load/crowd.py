@@ -36,6 +36,9 @@ class Crowd:
     def __enter__(self):
         for client in self._clients:
             client.setblocking(False)
+            client.setsockopt(
+                socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 16
+            )  # or they take gigabytes
             self._selector.register(client, selectors.EVENT_WRITE | selectors.EVENT_READ)
         self._thread.start()
         return self

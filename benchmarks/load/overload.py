@@ -25,10 +25,9 @@ from benchmarks.load.crowd import Crowd, post
 from benchmarks.load.mixed_load import serving_afresh
 from ngramd.starter import starter_path
 from ngramd.web.server.listening import allow_open_files
-from ngramd.web.server.worker import TRIM_SECONDS
 from tests.servers import HOST, wait_until
 
-SECONDS = 5
+SECONDS = 4
 MOST_P99_MS, MOST_STOP_SECONDS, MOST_HEALTH_SECONDS, MOST_MB = 50, 1, 1, 600
 
 _BODY_BYTES = 16_000_000
@@ -97,9 +96,11 @@ def memory(server, worker):
     for (name, clients, request, read), times in itertools.product(hungry_requests(), (1, 10)):
         Path(f"/proc/{worker.pid}/clear_refs").write_text("5")  # This resets the peak.
         with Crowd(server.port, clients * times, request, read=read) as crowd:
-            deadline = time.monotonic() + SECONDS
-            while crowd.statuses.total() < clients * times and time.monotonic() < deadline:
-                time.sleep(0.1)
+            deadline = time.monotonic() + 2 * SECONDS
+            while time.monotonic() < deadline:
+                is_idle = worker.cpu_percent(interval=0.5) < 2
+                if is_idle or crowd.statuses.total() == clients * times:
+                    break
         _seconds_until_idle(worker)
         status = Path(f"/proc/{worker.pid}/status").read_text()
         peak = int(status.split("VmHWM:")[1].split()[0]) * 1024
@@ -107,7 +108,6 @@ def memory(server, worker):
         label = f"{clients * times} x {name} {dict(crowd.statuses)}: peak MB"
         label += f", besides {mapped / 1e6:.0f} of the model"
         yield label, (peak - mapped) / 1e6, MOST_MB
-        time.sleep(TRIM_SECONDS / 2)
 
 
 def disk(server, worker):
@@ -132,7 +132,7 @@ def _score(client):
 
 
 def _timings(ask, pause):
-    deadline = time.monotonic() + SECONDS - 1
+    deadline = time.monotonic() + SECONDS
     while (started := time.monotonic()) < deadline:
         if (status := ask().status) != 200:
             raise RuntimeError(f"a small request got status {status}")

@@ -59,6 +59,12 @@ def test_a_request_larger_than_the_budget_runs_alone_and_leaves_room_for_small_o
     assert [budget.resize(0, size) for size in (500, 500, 10)] == [True, False, True]
 
 
+def test_one_of_the_rivals_that_all_need_more_gets_it():
+    budget = ByteBudget(320)
+    assert all(budget.resize(0, 80) for _ in range(3))
+    assert [budget.resize(80, 300) for _ in range(3)] == [False, False, True]
+
+
 def test_long_jobs_work_one_at_a_time_and_in_turn():
     worker, working, slices = Worker(), threading.Lock(), []
 

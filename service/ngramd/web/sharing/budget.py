@@ -16,12 +16,14 @@ class ByteBudget:
         self._lock = threading.Lock()
 
     def resize(self, held: int, wanted: int) -> bool:
-        """Change one request's share from `held` bytes to `wanted`, if there is room."""
+        """Change one request's share from `held` bytes to `wanted`, if there is room.
+
+        Otherwise it loses its share at once, or rivals that grow together would all be refused.
+        """
         with self._lock:
             others = self._used - self._counted(held)
             fits = wanted <= max(held, (self._size - others) // 2) or others <= self._size // 8
-            if fits:
-                self._used = others + self._counted(wanted)
+            self._used = others + (self._counted(wanted) if fits else 0)
             return fits
 
     def _counted(self, share: int) -> int:

@@ -97,8 +97,7 @@ class RequestPacer:
     def hold(self, size: int) -> bool:
         """Make the request's share of the budget `size` bytes, if there is room."""
         fits = self._budget.resize(self.held, size)
-        if fits:
-            self.held = size
+        self.held = size if fits else 0
         return fits
 
     def release(self) -> None:
