@@ -29,6 +29,8 @@ from tests.servers import HOST, wait_until
 
 SECONDS = 4
 MOST_P99_MS, MOST_STOP_SECONDS, MOST_HEALTH_SECONDS, MOST_MB = 50, 1, 1, 600
+# The one allowed request that needs more by itself, as the deployment page says.
+LARGEST_RANKING, MOST_RANKING_MB = "a million candidates", 750
 
 _BODY_BYTES = 16_000_000
 _SENTENCE = "Teh goverment shuold act on there plan befor the end of teh year. "
@@ -65,7 +67,7 @@ def hungry_requests():
     yield "3 million tokens in lists", 4, post("/v1/score", tokens), True
     query = b'{"candidates": [%b"ab"]},' % (b'{"text":"ab"},' * 9000)
     queries = b'{"queries": [%b]}' % (query * 110)[:-1]
-    yield "a million candidates", 4, post("/v1/rank", queries), True
+    yield LARGEST_RANKING, 4, post("/v1/rank", queries), True
 
 
 def latency(server, worker):
@@ -107,7 +109,8 @@ def memory(server, worker):
         mapped = sum(each.rss for each in worker.memory_maps() if "/derived/" in each.path)
         label = f"{clients * times} x {name} {dict(crowd.statuses)}: peak MB"
         label += f", besides {mapped / 1e6:.0f} of the model"
-        yield label, (peak - mapped) / 1e6, MOST_MB
+        bound = MOST_RANKING_MB if name == LARGEST_RANKING else MOST_MB
+        yield label, (peak - mapped) / 1e6, bound
 
 
 def disk(server, worker):

@@ -24,8 +24,8 @@ from tests.web.corpora import JSON, ask, metric, refusal
 SENTENCES = invented_sentences(0, 3000)
 TEXT = " ".join(SENTENCES).replace("a", "e")
 LONG = {
-    "correct": {"texts": [TEXT * (4_000_000 // len(TEXT))]},
-    "segment": {"texts": [TEXT.replace(" ", "")[:10_000]] * 400},
+    "correct": {"texts": [TEXT * (2_000_000 // len(TEXT))]},
+    "segment": {"texts": [TEXT.replace(" ", "")[:10_000]] * 200},
     "generate": {"count": 10_000, "max_tokens": 1, "temperature": 5},
 }
 SCORE = post("/v1/score", {"sentences": ["a"]})
@@ -70,13 +70,13 @@ def test_long_jobs_starve_nobody_and_end_with_their_callers(strained, clients, e
         text = strained.get("/metrics").body
         return metric(text, "requests_total", route=f"/v1/{endpoint}", status="408")
 
-    callers = clients(strained, 5, post(f"/v1/{endpoint}", LONG[endpoint]))
+    callers = clients(strained, 4, post(f"/v1/{endpoint}", LONG[endpoint]))
     for _ in range(3):
         assert ask(strained, "score", sentences=["a"])["results"]
     assert select.select(callers, [], [], 0)[0] == []
     for caller in callers:
         caller.close()
-    wait_until(lambda: abandoned() == 5, timeout=20)
+    wait_until(lambda: abandoned() == 4, timeout=20)
 
 
 def test_a_crowd_displaces_idle_connections_and_no_request(strained, clients):
@@ -113,7 +113,7 @@ def test_a_body_without_room_is_refused_before_it_is_sent(strained):
         return uploads.enter_context(client).recv(1000)
 
     with contextlib.ExitStack() as uploads:
-        assert all(offer().startswith(b"HTTP/1.1 100") for _ in range(3))
+        assert all(offer().startswith(b"HTTP/1.1 100") for _ in range(2))
         assert (reply := offer()).startswith(b"HTTP/1.1 503") and b"Retry-After" in reply
         assert len(ask(strained, "score", sentences=SENTENCES)["results"]) == len(SENTENCES)
         uploads.close()

@@ -126,11 +126,11 @@ def test_work_ends_when_its_caller_leaves_or_the_worker_must_stop():
 
 def test_answers_hold_their_room_until_they_are_sent():
     worker = Worker()
-    unsent = [worker.post(lambda _: 80 * MEGABYTE) for _ in range(4)]
+    unsent = [worker.post(lambda _: 64 * MEGABYTE) for _ in range(4)]
     assert [status for status, _ in unsent] == [200, 200, 200, 503]
     assert worker.post(lambda _: 1000)[0] == 200
     unsent[0][1].close()
-    assert worker.post(lambda _: 80 * MEGABYTE)[0] == 200
+    assert worker.post(lambda _: 64 * MEGABYTE)[0] == 200
 
 
 def test_a_body_of_unknown_length_takes_room_as_it_arrives():
@@ -140,7 +140,7 @@ def test_a_body_of_unknown_length_takes_room_as_it_arrives():
     chunked = {"wsgi.input": stream, "wsgi.input_terminated": True, "CONTENT_LENGTH": ""}
     with pytest.raises(Refusal, match="no room"):
         worker.post(lambda body: list(iter(lambda: body.read(MEGABYTE), b"")), **chunked)
-    assert stream.tell() == 9 * MEGABYTE  # 5 times 8 MB is half of the 80 that were left
+    assert stream.tell() == 8 * MEGABYTE  # 5 times that is over half of the 72 MB that were left
 
 
 def test_a_body_that_trickles_loses_its_room():

@@ -17,8 +17,8 @@ from ngramd.web.sharing.scheduler import Scheduler
 
 Headers = list[tuple[str, str]]
 
-_LEAST_BUDGET = 320 * MEGABYTE
-_BUDGET_IN_BODIES = 20  # which leaves room for three of the largest at once
+_LEAST_BUDGET = 288 * MEGABYTE
+_BUDGET_IN_BODIES = 18  # which leaves room for two of the largest at once
 _FREE_ANSWER_BYTES = 1 << 16  # A socket takes this much without waiting for its client.
 
 
