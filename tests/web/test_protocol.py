@@ -1,7 +1,9 @@
 """HTTP as real clients speak it, sent over a bare socket."""
 
+import contextlib
 import http.client
 import json
+import select
 import socket
 
 import pytest
@@ -105,6 +107,27 @@ def test_broken_http_gets_the_usual_error_and_a_closed_connection(client, reques
     code, answer = reply(client)
     assert code == answer["code"] == status
     assert client.recv(1) == b""
+
+
+def test_requests_are_answered_as_far_as_they_may_be_pipelined(client):
+    client.sendall((HEALTH + b"\r\n") * 200)
+    answers = client.makefile("rb").read()
+    assert (answers.count(b"HTTP/1.1 200"), answers.count(b"HTTP/1.1 429")) == (128, 1)
+
+
+def test_only_so_many_large_heads_may_be_unfinished(port, client):
+    start = HEALTH + b"A: " + b"b" * 10_000
+    client.sendall(start)
+    with contextlib.ExitStack() as stack:
+        others = [stack.enter_context(socket.create_connection((HOST, port))) for _ in range(128)]
+        for other in others:
+            other.sendall(start)
+        assert len(select.select([client, *others], [], [], 20)[0]) == 1
+
+
+def test_broken_http_is_explained_in_the_protocol_of_its_path(client):
+    client.sendall(b"GET /v2/check?text=" + b"a" * 5000 + b" HTTP/1.1\r\n\r\n")
+    assert b"\r\n\r\nError: The URL is over" in client.makefile("rb").read()
 
 
 def test_a_file_has_one_date(client):

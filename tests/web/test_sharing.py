@@ -14,7 +14,7 @@ from ngramd.web.errors import Refusal
 from ngramd.web.settings import MEGABYTE, Settings
 from ngramd.web.sharing.budget import ByteBudget
 from ngramd.web.sharing.middleware import Paced
-from ngramd.web.sharing.scheduler import Scheduler
+from ngramd.web.sharing.scheduler import SHORT_SECONDS, Scheduler
 
 
 class Worker:
@@ -39,6 +39,12 @@ class Worker:
             "200 OK", [("Content-Length", str(environ["work"](environ["wsgi.input"]) or 0))]
         )
         return []
+
+
+def become_long():
+    until = time.thread_time() + SHORT_SECONDS
+    while time.thread_time() < until:
+        pass
 
 
 def endless(_):
@@ -69,7 +75,7 @@ def test_long_jobs_work_one_at_a_time_and_in_turn():
     worker, working, slices = Worker(), threading.Lock(), []
 
     def work(_):
-        time.sleep(0.011)
+        become_long()
         while len(slices) < 150:
             pacing.checkpoint()
             assert working.acquire(blocking=False)
@@ -89,7 +95,7 @@ def test_a_job_that_waits_holds_no_turn_and_spends_no_time():
         pacing.wait_for(other_done.is_set)
 
     def other(_):
-        time.sleep(0.011)
+        become_long()
         pacing.checkpoint()
         with pacing.waiting():
             time.sleep(0.3)
@@ -143,13 +149,32 @@ def test_a_body_of_unknown_length_takes_room_as_it_arrives():
     assert stream.tell() == 8 * MEGABYTE  # 5 times that is over half of the 72 MB that were left
 
 
-def test_a_body_that_trickles_loses_its_room():
-    class Trickle:
-        def read(self, _):
-            time.sleep(0.01)
-            return b" "
+class Trickle:
+    def read(self, _):
+        time.sleep(0.01)
+        return b" "
 
+
+def test_a_body_that_trickles_loses_its_room_but_a_stream_only_if_others_need_it():
+    def trickle(content_type):
+        slow = {"wsgi.input": Trickle(), "CONTENT_TYPE": content_type}
+        return worker.post(lambda body: body.read(10) and None, bytes(MEGABYTE), **slow)[0]
+
+    worker = Worker(client_timeout=0.05)
     with pytest.raises(Refusal, match="bytes a second"):
-        Worker(client_timeout=0.05).post(
-            lambda body: body.read(1000), bytes(1000), **{"wsgi.input": Trickle()}
-        )
+        trickle("application/json")
+    assert trickle("text/plain") == 200
+    assert [worker.post(lambda _: 200 * MEGABYTE)[0] for _ in range(2)] == [200, 503]
+    with pytest.raises(Refusal, match="bytes a second"):
+        trickle("text/plain")
+
+
+def test_a_short_request_that_loses_its_core_waits_for_no_turn():
+    def interrupted(_):
+        time.sleep(2 * SHORT_SECONDS)
+        pacing.checkpoint()
+
+    worker = Worker()
+    worker.scheduler.enqueue()
+    worker.scheduler.closes_at = time.monotonic() + 5  # which would end its wait with a refusal
+    assert worker.post(interrupted)[0] == 200

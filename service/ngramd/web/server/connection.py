@@ -12,9 +12,10 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 from wsgiref.types import WSGIApplication, WSGIEnvironment
 
-from ngramd.web.errors import error_body
+from ngramd.web.errors import error_answer
 from ngramd.web.logs import log, log_fault
 from ngramd.web.server.request_reader import BadRequest, Request, RequestReader
+from ngramd.web.sharing.body import LEAST_BYTES_A_SECOND
 
 Headers = list[tuple[str, str]]
 
@@ -52,9 +53,8 @@ class Connection:
         }
 
     @property
-    def has_begun(self) -> bool:
-        """Whether part of a request's head has arrived."""
-        return self._reader.is_within_request
+    def head_bytes(self) -> int:
+        return self._reader.head_bytes
 
     def serve(self, app: WSGIApplication, may_keep_open: Callable[[], bool]) -> bool:
         """Answer what has arrived. Returns whether more requests may follow."""
@@ -89,7 +89,8 @@ class Connection:
             pieces += body
             # What is left of an unread body could not be told from the next request.
             keep_open = request.keep_alive and request.complete
-            keep_open = keep_open and (self._reader.has_more or self.has_begun or may_keep_open())
+            is_followed = self._reader.has_more or self._reader.head_bytes > 0
+            keep_open = keep_open and (is_followed or may_keep_open())
             self._send(*started, pieces, keep_open)  # type: ignore[call-arg]
         finally:
             if hasattr(body, "close"):
@@ -116,6 +117,7 @@ class Connection:
             if key := _environ_key(name):
                 text = value.decode("latin-1").strip(" \t")
                 environ[key] = f"{environ[key]},{text}" if key in environ else text
+        request.headers.clear()  # An idle connection would keep them.
         waits = (
             request.version == "1.1" and environ.get("HTTP_EXPECT", "").lower() == "100-continue"
         )
@@ -131,14 +133,20 @@ class Connection:
             "\r\n",
         ]
         pieces = ["".join(head).encode("latin-1"), *body]
+        deadline = time.monotonic() + self._timeout
         for piece in [b"".join(pieces)] if sum(map(len, body)) < _JOINED_BYTES else pieces:
-            self.socket.sendall(piece)
+            unsent = memoryview(piece)
+            while unsent:
+                if time.monotonic() > deadline:
+                    raise TimeoutError
+                sent = self.socket.send(unsent)
+                unsent, deadline = unsent[sent:], deadline + sent / LEAST_BYTES_A_SECOND
 
     def _refuse(self, error: BadRequest) -> None:
         status = error.status
         log("invalid request", "warning", status=status.value)
-        body = error_body(status, str(error))
-        headers = [("Content-Type", "application/json"), ("Content-Length", str(len(body)))]
+        _, content_type, body = error_answer(self._reader.last_target, status, str(error))
+        headers = [("Content-Type", content_type), ("Content-Length", str(len(body)))]
         with contextlib.suppress(OSError):
             self._send(f"{status.value} {status.phrase}", headers, [body], keep_open=False)
             self._drain()

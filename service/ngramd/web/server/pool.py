@@ -1,6 +1,7 @@
 """A worker's open connections: which is served next, and which are closed for being idle."""
 
 import selectors
+import threading
 from collections import OrderedDict
 from time import monotonic
 
@@ -9,12 +10,14 @@ from ngramd.web.sharing.pacer import is_readable
 
 _IN_USE_SECONDS = 5  # A connection adds to its worker's load for this long after a request.
 _DISPENSABLE_SECONDS = 0.25  # After this much silence, one may be closed for room.
+_USUAL_HEAD_BYTES, _MOST_LARGE_HEADS = 8192, 128
 
 
 class Pool:
-    """Only the leading thread may call this, except for `detach`, `give_back` and `close`."""
+    """The leader calls this. With `lock`, other threads may `detach`, `give_back` and `close`."""
 
     def __init__(self) -> None:
+        self.lock = threading.Lock()
         self.selector = selectors.DefaultSelector()
         self.ready: OrderedDict[Connection, None] = OrderedDict()  # in the order of service
         self._open: set[Connection] = set()
@@ -74,8 +77,14 @@ class Pool:
             silence = now - connection.last_used
             if silence < min(between_requests, within_request):
                 break
-            if silence > (within_request if connection.has_begun else between_requests):
+            if silence > (within_request if connection.head_bytes else between_requests):
                 self._close_if_silent(connection)
+
+    def close_excess_heads(self) -> None:
+        """Bound the memory of unfinished heads, which no budget has counted yet."""
+        large = [each for each in list(self._waiting) if each.head_bytes > _USUAL_HEAD_BYTES]
+        for connection in large[:-_MOST_LARGE_HEADS]:
+            self._drop(connection)
 
     def make_room(self) -> bool:
         """Close the connection that has been silent longest. Returns whether there was one."""
@@ -86,6 +95,11 @@ class Pool:
     def _close_if_silent(self, connection: Connection) -> bool:
         if connection in self.ready or is_readable(connection.socket):
             return False
-        del self._waiting[connection]
-        self.close(connection, is_detached=False)
+        self._drop(connection)
         return True
+
+    def _drop(self, connection: Connection) -> None:
+        with self.lock:
+            self.ready.pop(connection, None)
+            del self._waiting[connection]
+            self.close(connection, is_detached=False)

@@ -10,6 +10,7 @@ import httptools
 _RECEIVE_BYTES = 1 << 16
 _MOST_TARGET_BYTES = 4096
 _MOST_HEADERS = 100
+_MOST_PIPELINED = 128
 _MOST_FRAMING_BYTES = 1 << 17  # with no end of the headers, and no byte of a body, among them
 
 
@@ -37,7 +38,7 @@ class RequestReader:
         self._client = client
         self._parser = httptools.HttpRequestParser(self)
         self._current = Request()
-        self.is_within_request = False
+        self._is_within_request = False
         self._framing_bytes = 0
         self._failure: BadRequest | None = None  # raised after the requests before it are served
         self.waiting: deque[Request] = deque()  # those whose heads have been read
@@ -46,6 +47,15 @@ class RequestReader:
     def has_more(self) -> bool:
         """Whether something is left to answer without reading the socket again."""
         return bool(self.waiting or self._failure)
+
+    @property
+    def head_bytes(self) -> int:
+        """About how much has arrived of the next request's head. Zero if nothing has."""
+        return max(self._framing_bytes, 1) if self._is_within_request else 0
+
+    @property
+    def last_target(self) -> str:
+        return self._current.target.decode("latin-1")
 
     def next_request(self) -> Request | None:
         """Reads once at most, so that a client that stalls in its headers holds no thread."""
@@ -102,7 +112,10 @@ class RequestReader:
 
     def on_message_begin(self) -> None:
         self._current = Request()
-        self.is_within_request = True
+        self._is_within_request = True
+        if len(self.waiting) == _MOST_PIPELINED:
+            message = f"Send at most {_MOST_PIPELINED} requests ahead of their answers."
+            self._fail(BadRequest(HTTPStatus.TOO_MANY_REQUESTS, message))
 
     def on_url(self, piece: bytes) -> None:
         self._current.target += piece
@@ -129,7 +142,7 @@ class RequestReader:
 
     def on_message_complete(self) -> None:
         self._current.complete = True
-        self.is_within_request = False
+        self._is_within_request = False
 
 
 def _headers_too_large() -> BadRequest:

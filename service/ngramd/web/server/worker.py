@@ -47,7 +47,7 @@ class RelayWorker(Worker):  # type: ignore[misc]
         self._acceptor = Acceptor(
             self.sockets[0].sock, self._pool, self.loads, settings.client_timeout
         )
-        self._lock = threading.Lock()
+        self._lock = self._pool.lock
         self._current: Connection | None = None  # being served by the leader
         self._former_leaders = 0
         self._poll_at = self._chores_at = self._trim_at = 0.0
@@ -79,15 +79,20 @@ class RelayWorker(Worker):  # type: ignore[misc]
         with self._lock:
             if self._current is None or monotonic() - self._current.last_used < patience:
                 return
+            try:
+                self._start_leader()
+            except RuntimeError:  # No more threads are allowed, so the others wait for this one.
+                return
             self._pool.detach(self._current)
             self._current = None
             self._former_leaders += 1
-        self._start_leader()
 
     def _start_leader(self) -> None:
         threading.Thread(target=self._lead, name="requests", daemon=True).start()
 
     def _lead(self) -> None:
+        with self._lock:  # The thread that started this one is still handing over.
+            pass
         try:
             while self._serve(self._next_connection()):
                 pass
@@ -119,6 +124,7 @@ class RelayWorker(Worker):  # type: ignore[misc]
         settings = self.service.settings
         idle_seconds = settings.keep_alive if self.alive else _IDLE_SECONDS_WHEN_STOPPING
         self._pool.close_silent(idle_seconds, settings.client_timeout)
+        self._pool.close_excess_heads()
         if self.alive:
             self._acceptor.measure_load()
         elif self._acceptor.closed_at == math.inf:

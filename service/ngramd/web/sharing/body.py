@@ -13,7 +13,7 @@ _BYTES_HELD_PER_BYTE = 5
 _STREAMING_PATH = "/v1/perplexity"
 _PIECE_BYTES = MEGABYTE
 # Without a least rate, a few clients could hold all the room by sending a byte now and then.
-_LEAST_BYTES_A_SECOND = 10_000
+LEAST_BYTES_A_SECOND = 10_000
 
 
 class MeteredBody:
@@ -48,7 +48,8 @@ class MeteredBody:
             size -= len(piece)
             self._received += len(piece)
             self._reading_seconds += time.monotonic() - started
-            if size and not is_streamed:
+            # A stream may come from a slow producer, and is let be until others lack room.
+            if size and (not is_streamed or self._pacer.is_in_the_way):
                 self._check_rate()
         self._pacer.start_piece(is_large=self._received >= _PIECE_BYTES)
         return b"".join(pieces)
@@ -59,6 +60,6 @@ class MeteredBody:
             self._reserved = size
 
     def _check_rate(self) -> None:
-        if self._reading_seconds > self._client_timeout + self._received / _LEAST_BYTES_A_SECOND:
-            message = f"The body is arriving at under {_LEAST_BYTES_A_SECOND:,} bytes a second."
+        if self._reading_seconds > self._client_timeout + self._received / LEAST_BYTES_A_SECOND:
+            message = f"The body is arriving at under {LEAST_BYTES_A_SECOND:,} bytes a second."
             raise Refusal(HTTPStatus.REQUEST_TIMEOUT, message)

@@ -1,6 +1,8 @@
 """The bound on the memory that a worker's requests and answers hold together."""
 
+import math
 import threading
+import time
 
 
 class ByteBudget:
@@ -13,6 +15,7 @@ class ByteBudget:
     def __init__(self, size: int) -> None:
         self._size = size
         self._used = 0
+        self.refused_at = -math.inf
         self._lock = threading.Lock()
 
     def resize(self, held: int, wanted: int) -> bool:
@@ -24,6 +27,8 @@ class ByteBudget:
             others = self._used - self._counted(held)
             fits = wanted <= max(held, (self._size - others) // 2) or others <= self._size // 8
             self._used = others + (self._counted(wanted) if fits else 0)
+            if not fits:
+                self.refused_at = time.monotonic()
             return fits
 
     def _counted(self, share: int) -> int:

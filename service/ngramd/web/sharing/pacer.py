@@ -6,7 +6,7 @@ import socket
 import threading
 from collections.abc import Iterator
 from http import HTTPStatus
-from time import monotonic
+from time import monotonic, thread_time
 
 from ngramd.web.errors import Refusal
 from ngramd.web.settings import MEGABYTE
@@ -36,9 +36,15 @@ class RequestPacer:
         self._ticket: threading.Event | None = None
         self._turn_ends = 0.0
         self._worked = 0.0
+        self._short_until = thread_time() + SHORT_SECONDS  # Waiting for a core makes no job long.
         self._resumed = monotonic()
         self._slice_ends = self._resumed + SHORT_SECONDS
         scheduler.note_short_work(self._slice_ends)
+
+    @property
+    def is_in_the_way(self) -> bool:
+        """Whether it holds room, and another request has lately found none."""
+        return self.held > 0 and monotonic() < self._budget.refused_at + self._timeout
 
     def checkpoint(self) -> None:
         if (now := monotonic()) < self._slice_ends:
@@ -51,14 +57,8 @@ class RequestPacer:
             )
             raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, message, retry=False)
         self._check_wanted()
-        if not self._turn_ends:  # It is no longer short, and must not pause for itself.
-            self._scheduler.note_short_work(until=0)
-        self._hold_at_least(_LONG_JOB_BYTES)
-        if now > self._turn_ends and self._scheduler.is_contested:
-            self._end_turn()
-        if not self._ticket:
-            self._wait_for_turn()
-        self._scheduler.pause_for_short_work()
+        if thread_time() >= self._short_until:
+            self._take_turns()
         self._resumed = monotonic()
         self._slice_ends = self._resumed + _SLICE_SECONDS
 
@@ -86,7 +86,8 @@ class RequestPacer:
     def start_piece(self, is_large: bool) -> None:
         """Begin the work on what has just arrived of the body, with the timeout anew."""
         self._worked, self._resumed = 0.0, monotonic()
-        self._slice_ends = 0.0 if is_large else self._resumed + SHORT_SECONDS
+        if is_large:
+            self._slice_ends = self._short_until = 0.0
 
     def finish(self) -> None:
         if self._ticket:
@@ -107,11 +108,18 @@ class RequestPacer:
         if size > self.held and not self.hold(size):
             raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, NO_ROOM)
 
-    def _wait_for_turn(self) -> None:
-        self._ticket = self._scheduler.enqueue()
-        while not self._ticket.wait(_HANG_UP_POLL_SECONDS):
-            self._check_wanted()
-        self._turn_ends = monotonic() + _TURN_SECONDS
+    def _take_turns(self) -> None:
+        if not self._turn_ends:  # It is no longer short, and must not pause for itself.
+            self._scheduler.note_short_work(until=0)
+        self._hold_at_least(_LONG_JOB_BYTES)
+        if monotonic() > self._turn_ends and self._scheduler.is_contested:
+            self._end_turn()
+        if not self._ticket:
+            self._ticket = self._scheduler.enqueue()
+            while not self._ticket.wait(_HANG_UP_POLL_SECONDS):
+                self._check_wanted()
+            self._turn_ends = monotonic() + _TURN_SECONDS
+        self._scheduler.pause_for_short_work()
 
     def _end_turn(self) -> None:
         if self._ticket:
