@@ -90,7 +90,7 @@ def test_copying_over_a_served_file(live, folder, own_cache, tmp_path):
     kill_workers(live)
     assert best_word(live) == "hunt"
 
-    heard, done = [], threading.Event()
+    heard, done, indexes = [], threading.Event(), set(cache.glob("derived/*/*.index"))
 
     def keep_asking():
         while not done.wait(0.005):
@@ -101,6 +101,8 @@ def test_copying_over_a_served_file(live, folder, own_cache, tmp_path):
     try:
         with (folder / "news.ngram").open("ab") as file:
             file.write(new[len(new) // 2 :])
+        wait_until(lambda: best_word(live) == "nap")
+        assert set(cache.glob("derived/*/*.index")) - indexes
         wait_until(lambda: not old_copy.exists())
     finally:
         done.set()
@@ -212,19 +214,19 @@ def test_a_service_whose_only_file_is_empty_is_not_ready(tmp_path):
 
 
 def test_a_request_that_needs_an_index_has_it_built_out_of_turn(tmp_path, monkeypatch):
-    def start_batch(_, jobs):
+    def start_batch(jobs):
         return Mock(pending=jobs, new_failures=lambda: failures)
 
     monkeypatch.setattr("ngramd.web.models.jobs._Batch", Mock(side_effect=start_batch))
     registry, failures = Registry("first"), []
     registry.missing_indexes = {
-        name: Job(Path(name), tmp_path / name, 10**8) for name in ("a", "b", "first")
+        name: Job("index", Path(name), tmp_path / name, 10**8) for name in ("a", "b", "first")
     }
     indexer = Indexer(Mock(path=tmp_path), registry)
     with ThreadPoolExecutor(1) as pool:
         waiting = pool.submit(indexer.wait, "b")
         wait_until(lambda: indexer.step(is_scanner=True) or jobs._Batch.call_count == 2)
-        assert [call.args[1][0].source.name for call in jobs._Batch.mock_calls] == ["first", "b"]
+        assert [call.args[0][0].source.name for call in jobs._Batch.mock_calls] == ["first", "b"]
         assert not waiting.done()
         failures.append((registry.missing_indexes["b"], Failure("The disk is full.", math.inf)))
         indexer.step(is_scanner=True)

@@ -18,7 +18,7 @@ class Indexer:
 
     def __init__(self, service: ServiceFolder, registry: Registry) -> None:
         self._service, self._registry = service, registry
-        self._in_order, self._urgent = JobRunner("index", 1), JobRunner("index", 1)
+        self._in_order, self._urgent = JobRunner(processes=1), JobRunner(processes=1)
         self._awaited: set[str] = set()
         self._urgent_lock: BinaryIO | None = None
 

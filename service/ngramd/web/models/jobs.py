@@ -20,6 +20,7 @@ _BATCH_FILES = 200
 
 
 class Job(NamedTuple):
+    task: str  # one of those in tasks.py
     source: Path
     output: Path
     size: int  # of the source, in bytes
@@ -31,10 +32,9 @@ class Failure(NamedTuple):
 
 
 class JobRunner:
-    """Runs one of the tasks of `tasks.py`. None of its methods waits for a job."""
+    """None of its methods waits for a job."""
 
-    def __init__(self, task: str, processes: int) -> None:
-        self._task = task
+    def __init__(self, processes: int) -> None:
         self._processes = processes
         self._batches: list[_Batch] = []
         self.failures: dict[Job, Failure] = {}
@@ -63,7 +63,7 @@ class JobRunner:
         taken = self.started | self.failures.keys()
         queue = deque(job for job in wanted if job not in taken)
         while queue and len(self._batches) < self._processes:
-            self._batches.append(_Batch(self._task, _next_batch(queue)))
+            self._batches.append(_Batch(_next_batch(queue)))
 
 
 def _next_batch(queue: deque[Job]) -> list[Job]:
@@ -78,12 +78,12 @@ def _next_batch(queue: deque[Job]) -> list[Job]:
 class _Batch:
     """A process that does its jobs in order, and writes a line of JSON for each."""
 
-    def __init__(self, task: str, jobs: list[Job]) -> None:
+    def __init__(self, jobs: list[Job]) -> None:
         self.pending = deque(jobs)
         self._started = time.monotonic()
-        command = [sys.executable, "-P", "-m", "ngramd.web.models.tasks", task]
-        sources = [job.source for job in jobs]
-        self._process = subprocess.Popen([*command, *sources], stdout=subprocess.PIPE)
+        command = [sys.executable, "-P", "-m", "ngramd.web.models.tasks"]
+        command += [word for job in jobs for word in (job.task, str(job.source))]
+        self._process = subprocess.Popen(command, stdout=subprocess.PIPE)
         assert self._process.stdout
         self._reports, self._unfinished_line = self._process.stdout, b""
         os.set_blocking(self._reports.fileno(), False)

@@ -87,7 +87,7 @@ class Registry:
             models[name], copies[name] = model, copy
             missing.pop(name, None)
             if index := model.spelling_index_path:
-                missing[name] = Job(Path(copy), index, len(model.contents.memory))
+                missing[name] = Job("index", Path(copy), index, len(model.contents.memory))
         self._copies, self.missing_indexes = copies, missing
         self.catalogue = Catalogue(self.catalogue.default, dict(sorted(models.items())), manifest)
 

@@ -30,7 +30,7 @@ class Scanner:
         self._starter = starter
         self._seen = list_sources(models)
         self._changing: set[str] = set()
-        self.copier = JobRunner("copy", _PROCESSES)
+        self.copier = JobRunner(_PROCESSES)
 
     def scan(self) -> None:
         """Look at the folder once and act on it. This does not wait for copies to be made."""
@@ -51,27 +51,30 @@ class Scanner:
                 manifest.failed[_file_name(job)] = _STILL_CHANGING
             elif name in changing:
                 manifest.loading.append(name)
-            elif not self._advance(name, job, manifest):
-                wanted.append(job)
+            else:
+                wanted += self._advance(name, job, manifest)
         if self._starter and STARTER not in sources and not manifest.served:
-            job = Job(self._starter, self._starter, 0)
-            if not self._advance(STARTER, job, manifest):
-                wanted.append(job)
+            wanted += self._advance(STARTER, Job("copy", self._starter, self._starter, 0), manifest)
         self._seen, self._changing = sources, changing
         self.copier.run(sorted(wanted, key=lambda job: job.size))
         self._publish(manifest)
 
-    def _advance(self, name: str, job: Job, manifest: Manifest) -> bool:
-        """Enter a file that has stopped changing in the manifest. Returns whether it has a copy."""
+    def _advance(self, name: str, job: Job, manifest: Manifest) -> list[Job]:
+        """Enter a file that has stopped changing in the manifest. Returns any job that it needs."""
         was_served = self._manifest.served.get(name) == str(job.output)
-        has_copy = job.output.exists() and (was_served or _opens(job.output))
+        is_indexing = False
+        if name in manifest.served and not was_served:
+            # The old model serves until the new one has its index, or corrections would stall.
+            job = job._replace(task="replace")
+            is_indexing = job in self.copier.started
+        has_copy = not is_indexing and job.output.exists() and (was_served or _opens(job.output))
         if has_copy or was_served:  # Workers keep a mapped copy even if it has been deleted.
             manifest.served[name] = str(job.output)
         elif failure := self.copier.failures.get(job):
             manifest.failed[_file_name(job)] = failure.reason
         else:
             manifest.loading.append(name)
-        return has_copy
+        return [] if has_copy else [job]
 
     def _publish(self, manifest: Manifest) -> None:
         for copy in manifest.served.values():

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ngramd.disk_cache import derived_path, file_state, open_derived
 from ngramd.errors import UnreadableFile
-from ngramd.model import converted_path, load, model_name, needs_conversion
+from ngramd.model import Model, converted_path, load, model_name, needs_conversion
 from ngramd.store.names import MODEL_SUFFIX
 from ngramd.store.output import reporting_full_disk
 from ngramd.text.files import read_chunks
@@ -31,16 +31,15 @@ def list_sources(folder: Path) -> dict[str, list[Job]]:
     return sources
 
 
-def make_copy(source: Path) -> None:
+def make_copy(source: Path) -> Model:
     def copy(draft: Path) -> None:
         with reporting_full_disk("its copy in the cache folder"), draft.open("wb") as file:
             file.writelines(read_chunks(str(source), _CHUNK_BYTES))
         load(draft)
 
     if needs_conversion(source):
-        load(source)
-    else:
-        open_derived(_copy_path(source), copy, lambda path: load(path, verify=False))
+        return load(source)
+    return open_derived(_copy_path(source), copy, lambda path: load(path, verify=False))
 
 
 def printable(name: str) -> str:
@@ -51,7 +50,7 @@ def printable(name: str) -> str:
 @functools.lru_cache(10_000)
 def _job(source: Path, _state: object) -> Job:
     """Telling a file's format means reading it, so that is done once for each of its states."""
-    return Job(source, _copy_path(source), source.stat().st_size)
+    return Job("copy", source, _copy_path(source), source.stat().st_size)
 
 
 def _copy_path(source: Path) -> Path:

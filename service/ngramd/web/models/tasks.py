@@ -1,4 +1,4 @@
-"""The program that `jobs.py` runs: `python -m ngramd.web.models.tasks TASK FILE...`."""
+"""The program that `jobs.py` runs: `python -m ngramd.web.models.tasks [TASK FILE]...`."""
 
 import contextlib
 import json
@@ -25,6 +25,12 @@ def _index(model: Path) -> None:
     load(model, verify=False).prepare_spelling()
 
 
+def _replace(source: Path) -> None:
+    copy = make_copy(source)
+    with contextlib.suppress(NgramdError):  # The model can still score.
+        copy.prepare_spelling()
+
+
 def _attempt(task: Callable[[Path], None], source: Path) -> tuple[str, bool]:
     """What went wrong, if anything, and whether the same file would fail again."""
     try:
@@ -39,7 +45,7 @@ def _attempt(task: Callable[[Path], None], source: Path) -> tuple[str, bool]:
 
 if __name__ == "__main__":
     logging.config.dictConfig(LOGGING)
-    chosen = {"copy": _copy, "index": _index}[sys.argv[1]]
+    tasks = {"copy": _copy, "index": _index, "replace": _replace}
     with contextlib.suppress(KeyboardInterrupt, BrokenPipeError):  # The service has ended.
-        for name in sys.argv[2:]:
-            print(json.dumps(_attempt(chosen, Path(name))), flush=True)
+        for task, name in zip(sys.argv[1::2], sys.argv[2::2], strict=True):
+            print(json.dumps(_attempt(tasks[task], Path(name))), flush=True)
