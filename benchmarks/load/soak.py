@@ -79,12 +79,17 @@ def invented_sentences(seed, count):
     return [" ".join(words).translate(spelling) for words in zipf_corpus(seed, count, 3000)]
 
 
+def invented_model(seed, path):
+    """It states a language, or it would pass for English and need that dictionary's index."""
+    return ngramd.train(invented_sentences(seed, 6000), order=3, language="sv", output=path)
+
+
 def editions(folder, seeds):
     """A model that was never served before, with its file's bytes, for each seed."""
     for seed in seeds:
         path = folder / f"{seed}.ngram"
         edition = (
-            ngramd.train(invented_sentences(seed, 6000), order=3, output=path),
+            invented_model(seed, path),
             path.read_bytes(),
         )
         path.unlink()
@@ -155,7 +160,7 @@ def soak(seconds):
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         models = scratch / "models"
         models.mkdir()
-        steady = ngramd.train(invented_sentences(0, 6000), order=3, output=models / "steady.ngram")
+        steady = invented_model(0, models / "steady.ngram")
         odd, even = (editions(scratch, itertools.count(first, 2)) for first in (1, 2))
         files = {
             "replaced": Replacements(models / "replaced.ngram", odd),
@@ -169,8 +174,9 @@ def soak(seconds):
         # The library builds a spelling index for each edition, which nobody will need again.
         stack.enter_context(mock.patch.dict(os.environ, NGRAMD_CACHE_DIR=str(scratch)))
         wait_until(lambda: len(server.workers()) == WORKERS)
-        for file in files.values():
+        for name, file in files.items():
             file.server = server
+            server.post("/v1/segment", {"model": name, "texts": ["ba"]})  # It waits for the index.
         kills = WorkerKills(server)
         clients = [Client(seed, server.port, steady, files, kills) for seed in range(CLIENTS)]
         lasting = [psutil.Process(server.process.pid), *kills.spared]

@@ -34,7 +34,7 @@ SCORE = post("/v1/score", {"sentences": ["a"]})
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("overload")
-    ngramd.train(SENTENCES, order=3, output=folder / "main.ngram")
+    ngramd.train(SENTENCES, order=3, language="sv", output=folder / "main.ngram")
     shutil.copy(folder / "main.ngram", folder / "other.ngram")
     return folder
 
