@@ -11,7 +11,7 @@ from ngramd.query.lattice import nonzero_probabilities
 from ngramd.query.scorer import Scorer
 from ngramd.spelling.candidates.readings import HYPHENATE, JOIN, KEEP
 from ngramd.spelling.correction import EVIDENCE_CHARACTERS
-from ngramd.spelling.decoding.decoder import Choices, weigh_choices
+from ngramd.spelling.decoding.decoder import Choices, apply_error_model
 from ngramd.spelling.decoding.evidence import Evidence, Writer, gather_evidence
 from ngramd.spelling.decoding.features import READING_FEATURES
 from ngramd.spelling.decoding.place_features import PLACE_FEATURES
@@ -48,7 +48,7 @@ def decisions_in(scorer: Scorer, documents: list[Document]) -> Iterator[Decision
     for tokens in token_batches(texts, scorer.tokenizer.splitter, EVIDENCE_CHARACTERS):
         if not (evidence := gather_evidence(sources, tokens, Writer())):
             continue
-        choices = weigh_choices(sources, evidence)
+        choices = apply_error_model(sources, evidence)
         arcs, token = choices.arcs, choices.arcs["token"]
         right = _right_arcs(sources, documents, evidence, choices)
         features = np.hstack(

@@ -8,14 +8,14 @@ from ngramd.pacing import reserve
 from ngramd.query.scorer import Scorer
 from ngramd.spelling.answer import Correction, Finding, make_correction
 from ngramd.spelling.checks import check_texts
-from ngramd.spelling.decoding.decoder import choose, weigh_choices
+from ngramd.spelling.decoding.decoder import apply_error_model, apply_language_model
 from ngramd.spelling.decoding.evidence import Writer, gather_evidence
 from ngramd.spelling.decoding.own_words import index_terms, terms_among
 from ngramd.spelling.decoding.unfinished import without_unfinished_words
 from ngramd.spelling.dictionary.regions import REGIONS
 from ngramd.spelling.document.apostrophes import split_clitics
 from ngramd.spelling.document.tokens import token_batches
-from ngramd.spelling.findings.deciding import Limits, decide
+from ngramd.spelling.findings.deciding import Limits, make_findings
 from ngramd.spelling.findings.slips import add_slips
 from ngramd.spelling.findings.writing import Scribe
 from ngramd.spelling.index.glossary import open_glossary
@@ -61,17 +61,21 @@ def correct(
     at_once = min(sum(map(len, texts)), EVIDENCE_CHARACTERS)
     reserve(_BYTES_A_CHARACTER * at_once + _MASK_BYTES * max(map(len, texts), default=0))
     sources = Sources(scorer)
-    writer = _meet_writer(sources, ignore, glossary, history)
+    writer = _add_writers_words(sources, ignore, glossary, history)
 
     findings: list[list[Finding]] = [[] for _ in texts]
+    # 1. Find the words, apart from markup and code.
     for tokens in token_batches(texts, scorer.tokenizer.splitter, EVIDENCE_CHARACTERS):
         if typing:
             tokens = without_unfinished_words(sources, texts, tokens)
+        # 2. Look them up, find their candidates, and count what recurs in each text.
         if evidence := gather_evidence(sources, tokens, writer):
-            choices = weigh_choices(sources, evidence)
-            arcs, chances = choose(scorer, evidence, choices)
+            # 3. Weigh each reading by how likely it is to be typed so, and then by its context.
+            choices = apply_error_model(sources, evidence)
+            arcs, probabilities = apply_language_model(scorer, evidence, choices)
+            # 4. Edit, mark or leave each token, and add the slips that rules find.
             scribe = Scribe(sources, texts, evidence, choices, wanted_region, writer.regional_lean)
-            found = decide(scribe, arcs, chances, limits)
+            found = make_findings(scribe, arcs, probabilities, limits)
             add_slips(scribe, found, limits.min_confidence)
             reserve(_BYTES_A_FINDING * len(found))
             for token in sorted(found):
@@ -79,10 +83,10 @@ def correct(
     return [make_correction(*each, utf16) for each in zip(texts, findings, strict=True)]
 
 
-def _meet_writer(
+def _add_writers_words(
     sources: Sources, ignore: Sequence[str], glossary: Sequence[str], history: str | None
 ) -> Writer:
-    """Add the words of the glossary and of the history to the sources."""
+    """Append the glossary and the history's terms to `sources`, and return the other options."""
     words = WORD.findall(" ".join(check_texts(ignore, "ignore")))
     writer = Writer(frozenset(split_clitics(fold(word, sources.language))[1] for word in words))
     if items := check_texts(glossary, "glossary"):

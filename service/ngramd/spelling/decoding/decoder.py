@@ -27,19 +27,19 @@ _AMPLE_VOCABULARY, _TOY_VOCABULARY = 100_000, 1000
 
 
 class Choices(NamedTuple):
-    """All the readings of a batch, and the arcs that are weighed but for their context."""
+    """All the readings of a batch, and their arcs. The arcs' weights do not count context yet."""
 
     readings: Readings
-    starts: Integers  # reading r has readings.words[starts[r] : starts[r + 1]]
-    indexes: list[WordIndex]  # by the `source` of those words
-    bounds: Integers  # and the model reads it as ids[bounds[r] : bounds[r + 1]]
+    starts: Integers  # Reading r has readings.words[starts[r] : starts[r + 1]].
+    indexes: list[WordIndex]  # A word's `source` is its number in this list.
+    bounds: Integers  # The model reads it as ids[bounds[r] : bounds[r + 1]].
     ids: Ids
     arcs: Records
     reading_features: Records
     place_features: Records
 
 
-def weigh_choices(sources: Sources, evidence: Evidence) -> Choices:
+def apply_error_model(sources: Sources, evidence: Evidence) -> Choices:
     """The error model's part: how likely each reading is to have been typed as it was."""
     tokens, forms, places = evidence.tokens, evidence.forms, evidence.places
     own, own_indexes = own_readings(sources, tokens, forms, places)
@@ -48,18 +48,22 @@ def weigh_choices(sources: Sources, evidence: Evidence) -> Choices:
     readings.records["size"].cumsum(out=starts[1:])
 
     checkpoint()
-    features, alone = np.zeros(len(starts) - 1, READING_FEATURES), np.zeros(len(starts) - 1)
-    describe_readings(readings, starts, forms.facts, _setting(sources), features, alone)
-    sums = weigh(features)
-    arcs = list_arcs(readings, starts, sums + language_weight() * alone, places, forms.hyphen)
+    features, log10_alone = np.zeros(len(starts) - 1, READING_FEATURES), np.zeros(len(starts) - 1)
+    describe_readings(readings, starts, forms.facts, _setting(sources), features, log10_alone)
+    reading_weights = weigh(features)
+    arcs = list_arcs(
+        readings, starts, reading_weights + language_weight() * log10_alone, places, forms.hyphen
+    )
     nouns = sources.profile.capitalises_nouns
     if not nouns:
         arcs = arcs[~spoils_a_name(evidence, arcs, readings.words, starts)]
 
     checkpoint()
-    of_places = np.zeros(len(arcs), PLACE_FEATURES)
-    describe_arcs(arcs, readings, starts, forms.facts, places, evidence.tallies, nouns, of_places)
-    arcs["weight"] = sums[arcs["reading"]] + weigh(of_places)
+    place_features = np.zeros(len(arcs), PLACE_FEATURES)
+    describe_arcs(
+        arcs, readings, starts, forms.facts, places, evidence.tallies, nouns, place_features
+    )
+    arcs["weight"] = reading_weights[arcs["reading"]] + weigh(place_features)
     unk = sources.scorer.vocabulary.unk
     bounds, ids = spell_out(readings, starts, forms.facts, forms.hyphen, unk)
     return Choices(
@@ -70,11 +74,13 @@ def weigh_choices(sources: Sources, evidence: Evidence) -> Choices:
         ids=ids,
         arcs=arcs,
         reading_features=features,
-        place_features=of_places,
+        place_features=place_features,
     )
 
 
-def choose(scorer: Scorer, evidence: Evidence, choices: Choices) -> tuple[Records, Floats]:
+def apply_language_model(
+    scorer: Scorer, evidence: Evidence, choices: Choices
+) -> tuple[Records, Floats]:
     """The language model's part: the arcs that suit their context, and their probabilities."""
     places, spelt = evidence.places, (choices.bounds, choices.ids)
     start = np.array([scorer.vocabulary.bos] * scorer.has_bos, np.int32)

@@ -1,4 +1,10 @@
-"""Reading a batch of texts through, before any choice is made."""
+"""All that is known of a batch of texts before any choice is made.
+
+1. Each distinct form is looked up in the models, dictionaries and glossary (`forms.py`).
+2. Its candidates are gathered (`gathering.py`). `candidates/search.py` is what finds `the` for
+   `teh`, and `error_model/edit_costs.py` says how likely that slip is.
+3. Each text's words and plain misspellings are counted (`places.py`).
+"""
 
 from typing import NamedTuple
 
@@ -8,8 +14,8 @@ from ngramd.jit import Floats
 from ngramd.pacing import checkpoint
 from ngramd.spelling.candidates.readings import Readings, Records
 from ngramd.spelling.decoding.forms import Forms, identify_forms
+from ngramd.spelling.decoding.gathering import find_readings
 from ngramd.spelling.decoding.places import Tally, describe_places, new_tally
-from ngramd.spelling.decoding.readings import find_readings
 from ngramd.spelling.decoding.records import PLACE, SMALL
 from ngramd.spelling.document.roles import Role
 from ngramd.spelling.document.tokens import Tokens
@@ -29,7 +35,7 @@ class Writer(NamedTuple):
 class Evidence(NamedTuple):
     tokens: Tokens  # without the signs that the model does not know
     forms: Forms
-    readings: Readings  # that hold for every text
+    readings: Readings  # These hold for every text. `Choices` adds each text's own.
     places: Records  # of PLACE, one for each token
     tallies: tuple[Tally, Tally]  # of the texts, and of the history
 
@@ -55,7 +61,7 @@ def gather_evidence(sources: Sources, tokens: Tokens, writer: Writer) -> Evidenc
     places = np.zeros(len(tokens.form), PLACE)
     places["form"], places["first"] = tokens.form, tokens.first
     places["text"], places["part"] = tokens.text - tokens.text[0], tokens.role == Role.PART.value
-    places["checked"] = forms.facts["checked"][tokens.form] & (tokens.role <= Role.PART.value)
+    places["checked"] = forms.facts["checked"][tokens.form] & tokens.editable
     if writer.phrase_pairs:
         words = [forms.words[form] for form in tokens.form.tolist()]
         for token in range(1, len(words)):

@@ -1,4 +1,11 @@
-"""What is known of each distinct form in some texts, and whether it is to be checked."""
+"""What is known of each distinct form in some texts, and whether it is to be checked.
+
+accepted  A dictionary or the glossary has it.
+refused   A model has it, but its language's dictionary does not. A new word is neither.
+right     It is accepted, or a model has it and it is not refused.
+checked   Its candidates are searched for. Right words are checked too, as `there` may be wrong.
+nonword   It is checked and not accepted, and no model has it but as a likely typo.
+"""
 
 import re
 import unicodedata
@@ -14,7 +21,6 @@ from ngramd.spelling.candidates.readings import Records
 from ngramd.spelling.decoding.derived import derived_forms
 from ngramd.spelling.decoding.records import ALL_CAPITALS, CAPITAL, FORM, MIXED_CASE, NO_CASE, SMALL
 from ngramd.spelling.document.apostrophes import split_clitics
-from ngramd.spelling.document.roles import Role
 from ngramd.spelling.document.tokens import Tokens
 from ngramd.spelling.index.model_index import accepts_in_any_case
 from ngramd.spelling.index.sources import Sources
@@ -45,7 +51,7 @@ def identify_forms(sources: Sources, tokens: Tokens, ignored: Container[str]) ->
     facts = np.zeros(len(words), FORM)
     facts["case"] = [SMALL if form.islower() else _case(form) for form in tokens.forms]
     checked = np.zeros(len(words), np.bool_)
-    checked[tokens.form[tokens.role <= Role.PART.value]] = True
+    checked[tokens.form[tokens.editable]] = True
     spellings = spell(words)
     entries = sources.describe(new_entries(spellings))
     checked &= (entries["length"] > 0) & (facts["case"] != MIXED_CASE)

@@ -9,7 +9,7 @@ from ngramd.pacing import checkpoint
 from ngramd.spelling.candidates.readings import Readings, Records, concatenate
 from ngramd.spelling.decoding.compounds import compound_candidates
 from ngramd.spelling.decoding.forms import Forms
-from ngramd.spelling.decoding.readings import SEARCH_MARGIN, search_index
+from ngramd.spelling.decoding.gathering import SEARCH_MARGIN, search_index
 from ngramd.spelling.document.apostrophes import split_clitics
 from ngramd.spelling.document.tokens import Tokens
 from ngramd.spelling.index.sources import Sources

@@ -51,6 +51,11 @@ class Tokens(NamedTuple):
         np.not_equal(self.sentence[1:], self.sentence[:-1], out=first[1:])
         return first
 
+    @property
+    def editable(self) -> Flags:
+        """Whether each token's role allows any edit."""
+        return self.role <= Role.PART.value
+
     def only(self, chosen: Flags) -> "Tokens":
         after_space = self.after_space.copy()
         after_space[1:] &= chosen[:-1]

@@ -15,7 +15,7 @@ from ngramd.spelling.findings.writing import Scribe
 _WORD_DOUBT, _NONWORD_DOUBT = 0.3, 0.2
 _FAR_FETCHED = 1e-4
 # Without a dictionary, it takes so many words to tell that a word with no candidate is wrong.
-_AMPLE_VOCABULARY = 50_000
+_FEWEST_WORDS_TO_MARK = 50_000
 
 
 class Limits(NamedTuple):
@@ -23,24 +23,31 @@ class Limits(NamedTuple):
     min_confidence: float
 
 
-def decide(scribe: Scribe, arcs: Records, chances: Floats, limits: Limits) -> dict[int, Finding]:
+def make_findings(
+    scribe: Scribe, arcs: Records, probabilities: Floats, limits: Limits
+) -> dict[int, Finding]:
     """The findings, by their last tokens."""
     evidence, is_change = scribe.evidence, arcs["action"] != KEEP
     kept = np.flatnonzero(~is_change)
-    best = np.maximum.reduceat(chances * is_change, kept)
-    doubt = np.add.reduceat(chances * is_change, kept)
+    # For each token: the probability of its likeliest change, and that of any change.
+    best = np.maximum.reduceat(probabilities * is_change, kept)
+    doubt = np.add.reduceat(probabilities * is_change, kept)
     nonword = evidence.forms.facts["nonword"][evidence.tokens.form]
     marked = (doubt >= np.where(nonword, _NONWORD_DOUBT, _WORD_DOUBT)) | _is_no_word(
         scribe, nonword
     )
 
-    chance, action, reading = chances.data, arcs["action"].data, arcs["reading"].copy().data
+    probability, action, reading = (
+        probabilities.data,
+        arcs["action"].data,
+        arcs["reading"].copy().data,
+    )
     bounds = np.append(kept, len(arcs)).data
     findings: dict[int, Finding] = {}
-    for token in np.flatnonzero(marked | (best > chances[kept])).tolist():
+    for token in np.flatnonzero(marked | (best > probabilities[kept])).tolist():
         checkpoint()
         typed, *changes = range(bounds[token], bounds[token + 1])
-        changes.sort(key=chance.__getitem__, reverse=True)
+        changes.sort(key=probability.__getitem__, reverse=True)
         is_join = bool(changes) and action[changes[0]] == JOIN
         if is_join and best[token] <= best[token - 1]:
             continue  # A join must also outdo any change to the token that it takes in.
@@ -48,17 +55,17 @@ def decide(scribe: Scribe, arcs: Records, chances: Floats, limits: Limits) -> di
         start, end, original = scribe.span(first, token)
         offers: dict[str, float] = {}
         for arc in changes:
-            if (action[arc] == JOIN) == is_join and chance[arc] > _FAR_FETCHED:
+            if (action[arc] == JOIN) == is_join and probability[arc] > _FAR_FETCHED:
                 text = scribe.write(first, reading[arc], action[arc], original)
-                offers[text] = min(offers.get(text, 0.0) + chance[arc], 1.0)
+                offers[text] = min(offers.get(text, 0.0) + probability[arc], 1.0)
         if original in offers:  # It was right all along, as Greek capitals without accents are.
             continue
         ranked = sorted(offers, key=offers.__getitem__, reverse=True)[: limits.suggestions]
         suggestions = [Suggestion(text, offers[text]) for text in ranked]
         top = suggestions[0].probability if suggestions else 0.0
-        if top > chance[typed] and top >= limits.min_confidence:
+        if top > probability[typed] and top >= limits.min_confidence:
             kind = _kind(scribe, token, action[changes[0]])
-            findings[token] = Edit(start, end, original, chance[typed], suggestions, kind)
+            findings[token] = Edit(start, end, original, probability[typed], suggestions, kind)
         elif marked[token]:
             findings[token] = Unknown(start, end, original, suggestions)
         if is_join and token in findings:
@@ -69,7 +76,7 @@ def decide(scribe: Scribe, arcs: Records, chances: Floats, limits: Limits) -> di
 def _is_no_word(scribe: Scribe, nonword: Flags) -> Flags:
     """Whether each token is marked even with no likely change, being no word, name or term."""
     main, places = scribe.sources.main, scribe.evidence.places
-    if not main.dictionaries.complete and len(main.lexicon.entries) < _AMPLE_VOCABULARY:
+    if not main.dictionaries.complete and len(main.lexicon.entries) < _FEWEST_WORDS_TO_MARK:
         return np.zeros(len(places), np.bool_)
     plain_case = CAPITAL if main.profile.capitalises_nouns else NO_CASE
     case = scribe.evidence.forms.facts["case"][places["form"]]

@@ -20,6 +20,8 @@ _NEARBY_CHARACTERS = 2000
 
 
 class Scribe:
+    """A batch's texts, evidence and choices, from which it writes the text of suggestions."""
+
     def __init__(
         self,
         sources: Sources,
@@ -27,10 +29,10 @@ class Scribe:
         evidence: Evidence,
         choices: Choices,
         region: int,
-        lean: float,
+        history_lean: float,
     ) -> None:
         self.sources, self.texts, self.evidence, self.choices = sources, texts, evidence, choices
-        self.region, self._lean = region, lean
+        self.region, self._history_lean = region, history_lean
         tokens, words = evidence.tokens, choices.readings.words
         # Memory views give Python numbers several times faster than arrays do.
         self.form, self.text, self.start, self.end = (
@@ -49,15 +51,15 @@ class Scribe:
     def write(self, token: int, reading: int, action: int, original: str) -> str:
         """A reading that starts at a token."""
         starts = self.choices.starts.data
-        places = range(starts[reading], starts[reading + 1])
+        rows = range(starts[reading], starts[reading + 1])
         text = ("-" if action == HYPHENATE else " ").join(
-            [self._spelling(token, p) for p in places]
+            [self._spelling(token, row) for row in rows]
         )
         if sides := self.evidence.forms.clitics.get(self.form[token]):
             # The token's own clitics are put back, and take the place of the reading's.
             before, stem, after = split_clitics(text)
             text = ("" if sides[0] else before) + stem + ("" if sides[1] else after)
-        if not self._in_glossary[places[0]] or text.islower():
+        if not self._in_glossary[rows[0]] or text.islower():
             text = self.in_case_of(token, text)
         return self.with_apostrophes(token, text, original)
 
@@ -81,11 +83,11 @@ class Scribe:
             original = nearby[0] if nearby else original
         return restyle(original, text)
 
-    def _spelling(self, token: int, place: int) -> str:
-        spelling = self.choices.indexes[self._source[place]].spelling(self._rank[place])
+    def _spelling(self, token: int, row: int) -> str:
+        spelling = self.choices.indexes[self._source[row]].spelling(self._rank[row])
         if (
-            self._region[place]
-            and self._region[place] == -self._habits[self.text[token] - self.text[0]]
+            self._region[row]
+            and self._region[row] == -self._habits[self.text[token] - self.text[0]]
         ):
             for twin, _ in self.sources.profile.regional_twins([spelling.lower()]).values():
                 return twin if spelling.islower() else twin.capitalize()
@@ -94,7 +96,7 @@ class Scribe:
     @functools.cached_property
     def _habits(self) -> list[int]:
         """The region whose spellings each text gets, or 0. A model's own dictionary has its own."""
-        leans = np.sign(self.evidence.regional_leans() + self._lean)
+        leans = np.sign(self.evidence.regional_leans() + self._history_lean)
         if self.region or self.sources.main.dictionaries.own:
             leans[:] = self.region
         return leans.astype(int).tolist()  # type: ignore[no-any-return]

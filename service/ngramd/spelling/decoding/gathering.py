@@ -85,7 +85,8 @@ def _from_lists(sources: Sources, forms: Forms, best: Floats) -> Iterator[Readin
     entries = forms.entries
     for index, profile, log10_ceiling in sources.lists:
         wanted: Flags = ~entries["accepted"]
-        if log10_ceiling == 0:
+        is_writers_own = log10_ceiling == 0  # Only the glossary and the history have no ceiling.
+        if is_writers_own:
             wanted |= (entries["log10_count"] < _FAMILIAR) & ~entries["in_glossary"]
         # A word that no model has cannot rival a good candidate that one does have.
         owners = np.flatnonzero(forms.facts["checked"] & wanted & (best < log10_ceiling))
