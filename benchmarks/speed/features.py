@@ -34,7 +34,10 @@ class Feature:
 
 
 def all_features(bench, raw, other):
-    """`raw` is held-out text like the corpus, and `other` is of another kind."""
+    """`raw` is held-out text like the corpus, and `other` is of another kind.
+
+    A model that only some features need is built in their first round, which is not counted.
+    """
     sentences = list(map(tokenize, raw))
     yield from _scoring(bench, sentences)
     yield from _tokenizers(bench, raw)
@@ -85,10 +88,11 @@ def _scoring(bench, sentences):
         command=["score", "--detail", "--json"],
     )
     parts = [{"name": kind, "weight": 0.5} for kind in ("whitespace", "imported")]
+    mixture = functools.cache(lambda: ngramd.mix([(bench.model(p["name"]), 0.5) for p in parts]))
     yield Feature(
         "score, mixture of two",
         sentences,
-        ngramd.mix([(bench.model(part["name"]), 0.5) for part in parts]).score,
+        lambda batch: mixture().score(batch),
         KENLM,
         functools.partial(peers.mixture, peer, peer),
         request=_posts("/v1/score", "sentences", model=parts, fields=["log10_probability"]),
@@ -209,14 +213,13 @@ def _generate_fully(model, context):
 
 
 def _spelling(bench, raw):
-    model = bench.model("words")
-    model.prepare_spelling()
+    def asking(name):
+        return lambda batch: getattr(bench.model("words"), name)(batch)
+
     texts, unspaced = raw[:12_000], [re.sub(r"[^a-z]", "", line.lower()) for line in raw[:6000]]
     for name, items, peer in (
         ("correct", texts, symspell()),
         ("segment", list(filter(None, unspaced)), peers.segmenter()),
     ):
         request = _posts(f"/v1/{name}", "texts")
-        yield Feature(
-            name, items, getattr(model, name), "symspellpy", peer, "words", request, [name]
-        )
+        yield Feature(name, items, asking(name), "symspellpy", peer, "words", request, [name])

@@ -77,6 +77,7 @@ def through_command(bench, feature):
     name, *options = feature.command
     for size, items in ("one", feature.items[:1]), ("batch", feature.items):
         path = bench.folder / "input.txt"
+        feature.library(items[:1])  # builds any index that the command would wait for
         path.write_text("".join(f"{item}\n" for item in items), encoding="utf-8")
         cost = run_measured(*NGRAMD, name, bench.model_file(feature.kind), path, *options)
         peer = seconds(feature.peer, items) / len(items)
