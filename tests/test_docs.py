@@ -39,7 +39,7 @@ def server():
 def test_examples(page, server, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-    variables = {}
+    variables = {"__name__": "__main__"}
     for language, code in examples(page):
         code = re.sub(r"(localhost|127\.0\.0\.1):8000", f"127.0.0.1:{server.port}", code)
         if language == "python":
