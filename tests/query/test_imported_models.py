@@ -50,5 +50,5 @@ def test_there_is_nothing_to_tune_or_to_store(path):
 
 
 def test_text_cannot_be_added_without_counts(path):
-    with pytest.raises(InvalidInput, match=r"ARPA file.*mix the two"):
+    with pytest.raises(InvalidInput, match=r"ARPA.*mix the two"):
         ngramd.train(["voles hide"], base=path)

@@ -10,6 +10,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import psutil
 import pytest
 
 from ngramd.web.api.examples import EXAMPLES
@@ -84,16 +85,22 @@ def test_logs_have_request_ids_and_no_text(server):
     assert "zebrafish" not in server.log().lower() + server.get("/metrics").body.decode().lower()
 
 
+def is_a_task(process):
+    """Suspending a child before it has started its own program would freeze its parent too."""
+    with contextlib.suppress(psutil.Error):
+        return "ngramd.web.models.tasks" in process.cmdline()
+
+
 def test_probes_are_answered_while_the_models_are_prepared(new_cache, tmp_path):
     (tmp_path / "slow.arpa").write_text(ARPA)
     with run_ngramd(models=tmp_path, env=new_cache(), ready="/healthz") as starting:
-        (preparation,) = wait_until(starting.workers)
+        (preparation,) = wait_until(lambda: list(filter(is_a_task, starting.workers())))
         preparation.suspend()
         assert starting.answers("/healthz")
         refusal(starting.get("/readyz"), 503)
         assert starting.post("/v1/next", {}).headers["Retry-After"]
         starting.process.terminate()
-        assert starting.process.wait() == 0
+        assert starting.process.wait(timeout=60) == 0
         assert not preparation.is_running()
 
 
