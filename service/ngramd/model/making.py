@@ -32,12 +32,10 @@ def load(path: PathName, *, verify: bool = True) -> Model:
     name = os.fspath(path)
     contents = open_model(name, verify)
     try:
-        model = Model(contents)
+        return Model(contents, name if is_url(name) else str(Path(name).absolute()))
     except InvalidInput as error:
         reason = f"its default smoothing cannot be used ({error})"
         raise damaged(Path(plain_name(name)), reason) from None
-    model.path = name if is_url(name) else str(Path(name).absolute())
-    return model
 
 
 def import_model(

@@ -9,7 +9,7 @@ from ngramd.query.conditional import set_normalisers
 from ngramd.query.matching import match_block, new_matches
 from ngramd.smoothing.methods import NO_NORMALISER, SEEN_CONTEXTS
 from ngramd.smoothing.rule import Rule, ngram_value, reaches_unseen, shares
-from ngramd.store.trie import MISSING, Trie, first_child, level_at, payload_of
+from ngramd.store.trie import MISSING, Trie, children_of, level_at, payload_of
 
 
 class Context(NamedTuple):
@@ -44,8 +44,7 @@ def find_context(trie: Trie, rule: Rule, words: Ids) -> Context:
             continue
         orders[count], nodes[count], payloads[count] = n, node, matches.payload[n - 1, length]
         if node != MISSING:
-            starts[count] = first_child(trie, level_at(trie, n - 1), node)
-            stops[count] = first_child(trie, level_at(trie, n - 1), node + 1)
+            starts[count], stops[count] = children_of(trie, level_at(trie, n - 1), node)
         if rule.normaliser != NO_NORMALISER:
             set_normalisers(trie, rule, n, matches, next_cell, by_cell)
             normalisers[count] = by_cell[length + 1]

@@ -19,7 +19,7 @@ from ngramd.smoothing.rule import STORED, Rule
 from ngramd.store.trie import (
     MISSING,
     Trie,
-    first_child,
+    children_of,
     level_at,
     payload_of,
     raw_statistics,
@@ -34,7 +34,8 @@ Step = Callable[[bytes, bytes], tuple[float, int, int]]
 @helper
 def _affects_next_word(trie: Trie, rule: Rule, n: int, node: int) -> bool:
     level = level_at(trie, n)
-    if first_child(trie, level, node + 1) > first_child(trie, level, node):
+    start, stop = children_of(trie, level, node)
+    if stop > start:
         return True
     if rule.formula == STORED:
         return stored_backoff(payload_of(trie, level, node)) != 1

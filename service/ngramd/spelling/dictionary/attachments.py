@@ -13,7 +13,7 @@ from ngramd.spelling.dictionary.hunspell import Hunspell
 from ngramd.spelling.dictionary.hunspell_files import declared_encoding
 from ngramd.spelling.dictionary.word_list import StoredWordList, pack_words, parse_words
 from ngramd.text.decoding import BadFile, BadLine, decode
-from ngramd.text.files import read_chunks
+from ngramd.text.files import read_whole
 from ngramd.text.locations import display_name
 from ngramd.text.plain_text import checked_bytes
 
@@ -30,7 +30,7 @@ def read_dictionaries(
     attachments: dict[str, bytes] = {}
     for path in [os.fspath(path) for path in paths]:
         dic_path = _HUNSPELL_SUFFIX.sub(".dic", path)
-        data, name = _read(dic_path), display_name(dic_path)
+        data, name = read_whole(dic_path), display_name(dic_path)
         if (aff := _read_aff(path, data)) is not None:
             attachments |= _attach_hunspell(aff, data, name)
         else:
@@ -50,16 +50,12 @@ def open_dictionary(attachments: Mapping[str, bytes | memoryview]) -> Dictionary
     return Dictionary(parts) if parts else None
 
 
-def _read(path: str) -> bytes:
-    return b"".join(read_chunks(path))
-
-
 def _read_aff(path: str, dic: bytes) -> bytes | None:
     """None for a word list, which word processors also call .dic."""
     if not _HUNSPELL_SUFFIX.search(path):
         return None
     try:
-        return _read(_HUNSPELL_SUFFIX.sub(".aff", path))
+        return read_whole(_HUNSPELL_SUFFIX.sub(".aff", path))
     except UnreadableFile as error:
         if _HUNSPELL_START.match(dic):
             raise UnreadableFile(
